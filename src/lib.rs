@@ -63,8 +63,12 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod chat;
 mod contribution;
 pub mod guide;
+mod kind;
+#[cfg(feature = "local-embedder")]
+mod local_embedder;
 #[cfg(feature = "memory")]
 mod memory;
 mod prompt;
@@ -74,37 +78,33 @@ mod search;
 #[cfg(feature = "memory")]
 mod store;
 
+pub use chat::*;
 pub use contribution::{
     Authored, Blind, Contribution, ContributionId, Declaration, HydratedSource, Layer, Passage,
     Reading, Sharing, Source, SourceRequest, StaticSource, Tier, Untrusted, layer, sharing, tier,
 };
+pub use kind::MemoryKind;
+#[cfg(feature = "local-embedder")]
+pub use local_embedder::*;
 #[cfg(feature = "memory")]
-pub use memory::{
-    AppendOnly, Cursor, Embedder, Entry, Export, Handle, ImportError, Listing, Memory, MemoryError,
-    Page, Query, Record, RecordError, VectorError,
-};
-pub use prompt::{Budget, CompileError, Compiled, Message, Prompt, report};
+pub use memory::*;
+pub use prompt::*;
 pub use scope::{
     AnyScope, Composition, ContractError, ErrorKind, Scope, StatedScope, TypedScope, V0, V1,
     Version,
 };
 #[cfg(feature = "memory")]
 pub use search::Language;
-#[cfg(feature = "postgres")]
-pub use store::Postgres;
-#[cfg(feature = "sqlite")]
-pub use store::Sqlite;
-#[cfg(feature = "conformance")]
-pub use store::conformance;
 #[cfg(feature = "memory")]
-pub use store::{InMemory, RecordId, Store, StoreError, backend};
+pub use store::*;
 // The ones that a helper function of an application may have to name.
 #[doc(no_inline)]
 pub use typestate::{AuthoredText, Builder, Built, FitsIn, Positional, Reads, SameVersion};
 
 /// What only the author of a prompt compiler needs.
 pub mod compiler {
-    pub use crate::contribution::{CacheKey, Content, View, write_untrusted};
+    pub use crate::contribution::{CacheKey, Content, View, block::*};
+    pub use crate::prompt::for_compilers::*;
 }
 
 /// The builders, their states, and one sealed trait for each rule that the compiler enforces.

@@ -2,7 +2,7 @@
 
 mod authored;
 mod awareness;
-mod block;
+pub(crate) mod block;
 mod builder;
 mod cache_key;
 mod declaration;
@@ -23,7 +23,7 @@ mod vocabulary;
 
 pub use authored::{Authored, AuthoredText, OperatorText};
 pub use awareness::{Awareness, Blind, FitsIn, Reads, ScopeAware};
-pub use block::write_untrusted;
+pub use block::*;
 pub use builder::{
     AuthoredTier, Builder, FromOperator, FromRecall, NotYet, Pinnable, RecallLayer, RecallTier,
     Set, SharingFor, Unset, ValueOf,

@@ -41,7 +41,9 @@ pub struct Entry {
 
 impl Entry {
     pub(super) fn new(row: Row) -> Self {
-        let Row { id, text, recorded_at, expires_at, episode, metadata, .. } = row;
+        let Row { id, text, recorded_at, expires_at, detail, metadata, .. } = row;
+        let episode = detail.episode().map(|episode| episode.name);
+        let metadata = metadata.and_then(|json| serde_json::from_str(&json).ok());
         Self { id, text: text.into(), recorded_at, expires_at, episode, metadata }
     }
 

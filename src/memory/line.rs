@@ -40,8 +40,10 @@ struct LineOrigin {
 
 /// The line for `row`, with its newline.
 pub(super) fn write(scope: &Address, row: Row) -> serde_json::Result<String> {
-    let Row { id, position: _, text, recorded_at, expires_at, episode, metadata, vector, origin } =
+    let Row { id, position: _, text, recorded_at, expires_at, detail, metadata, vector, origin } =
         row;
+    let episode = detail.episode().map(|episode| episode.name);
+    let metadata = metadata.map(|json| serde_json::from_str(&json)).transpose()?;
     let line = Line {
         scope: scope.path().to_owned(),
         id: Some(id),

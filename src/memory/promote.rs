@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::batch::{hex_id, replace};
 use super::{MemoryError, Shared};
-use crate::store::backend::{Address, Lock, Origin, Row};
+use crate::store::backend::{Address, Detail, Lock, Origin, Row};
 use crate::store::{Edit, RecordId, random};
 
 impl Shared {
@@ -39,7 +39,11 @@ impl Shared {
         for extra in earlier.iter().filter(|earlier| **earlier != id) {
             edit.remove(extra);
         }
-        replace(&mut edit, Row { id: id.clone(), episode: None, origin: Some(origin), ..row }, now);
+        replace(
+            &mut edit,
+            Row { id: id.clone(), detail: Detail::FACT, origin: Some(origin), ..row },
+            now,
+        );
         edit.save().await?;
         transaction.commit().await?;
         Ok(id)

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{RecordError, limits};
 use crate::contribution::Untrusted;
 use crate::store::RecordId;
-use crate::store::backend::{Embedding, Row, Timestamp};
+use crate::store::backend::{Detail, Embedding, Row, Timestamp};
 
 /// Something to remember: text, and whatever else is known about it.
 ///
@@ -129,8 +129,8 @@ impl Record {
             text,
             recorded_at: stamp("recorded_at", recorded_at)?.unwrap_or(now),
             expires_at: stamp("expires_at", expires_at)?,
-            episode,
-            metadata,
+            detail: episode.map_or(Detail::FACT, |document| Detail::Part { document, order: 1 }),
+            metadata: metadata.map(|json| json.to_string().into()),
             vector,
             origin: None,
         })

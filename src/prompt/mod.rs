@@ -17,6 +17,9 @@ pub use error::CompileError;
 pub use message::Message;
 pub use value::Prompt;
 
+/// What the crate exports as `compiler`.
+pub(crate) mod for_compilers {}
+
 use report::{DropReason, DroppedPassage, Report, ReportEntry};
 
 #[cfg(doctest)]

@@ -22,6 +22,16 @@ impl Key {
         &self.0
     }
 
+    /// Restores a stored key.
+    pub fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+
+    /// The SHA-256 digest of a fact's text, by which a repeat finds it.
+    pub fn of_text(text: &str) -> Self {
+        Self(Sha256::digest(text).into())
+    }
+
     /// Extends the chain by one level. The kind's length keeps `a`,`bc` apart from `ab`,`c`.
     pub(super) fn child(&self, kind: &str, id: &str) -> Self {
         let digest = Sha256::new()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::StoreError;
-use super::backend::{Address, Embedding, Origin};
+use super::backend::{Address, Detail, Embedding, Origin};
 
 /// The layout of tables and keys that this release writes.
 pub(super) const FORMAT: i32 = 1;
@@ -28,8 +28,9 @@ pub(super) fn vector(model: &str, bytes: &[u8]) -> Result<Arc<Embedding>, StoreE
     Ok(Arc::new(Embedding { model: model.into(), values }))
 }
 
-pub(super) fn metadata(json: &str) -> Result<Arc<serde_json::Value>, StoreError> {
-    serde_json::from_str(json).map_err(StoreError::damaged)
+pub(super) fn detail(episode: Option<&str>, position: i64) -> Detail {
+    let part = |name: &str| Detail::Part { document: name.into(), order: position.cast_unsigned() };
+    episode.map_or(Detail::FACT, part)
 }
 
 pub(super) fn origin(path: &str, id: &str) -> Result<Arc<Origin>, StoreError> {

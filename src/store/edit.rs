@@ -105,11 +105,24 @@ impl<'a> Edit<'a> {
             return self.transaction.clear(self.scope).await;
         }
 
-        let head = Head { revision: Revision { sequence: self.sequence, token: random()? }, rows };
+        let head = Head {
+            revision: Revision { sequence: self.sequence, token: random()? },
+            rows,
+            bytes: 0,
+            unembedded: 0,
+        };
         let log_floor = self.sequence.saturating_sub(rows.max(MIN_LOG_REACH));
         let log = self.base.map(|head| LogEntry { base: head.revision, ids });
         let log = log.filter(|entry| entry.base.sequence >= log_floor);
-        let update = Update { scope: self.scope.clone(), head, delete, insert, log, log_floor };
+        let update = Update {
+            scope: self.scope.clone(),
+            head,
+            delete,
+            insert,
+            episodes: Vec::new(),
+            log,
+            log_floor,
+        };
         self.transaction.apply(update).await
     }
 }

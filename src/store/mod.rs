@@ -5,6 +5,7 @@ mod address;
 mod columns;
 #[cfg(feature = "conformance")]
 pub mod conformance;
+mod detail;
 mod edit;
 mod error;
 mod in_memory;
@@ -13,6 +14,7 @@ mod port;
 mod postgres;
 mod revision;
 mod row;
+mod scan;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod time;
@@ -32,8 +34,10 @@ pub mod backend {
     //! What the author of a [`Store`](crate::Store) needs. An application needs none of it.
 
     pub use super::address::{Address, Key};
+    pub use super::detail::{Detail, Episode, Role};
     pub use super::port::{Lock, StoreFuture, Transaction};
-    pub use super::revision::{Head, LogEntry, Revision, Synced, Update};
+    pub use super::revision::{EpisodeHead, Head, LogEntry, Revision, Synced, Update};
     pub use super::row::{Embedding, Origin, Row};
+    pub use super::scan::{Range, Scan, Scanned, Selected, Selection};
     pub use super::time::Timestamp;
 }

@@ -2,8 +2,16 @@
 
 use std::pin::Pin;
 
-use super::backend::{Address, Head, Key, Revision, Row, Synced, Timestamp, Update};
+use super::backend::{
+    Address, EpisodeHead, Head, Key, Revision, Row, Scan, Scanned, Selected, Selection, Synced,
+    Timestamp, Update,
+};
 use super::{RecordId, StoreError};
+use crate::kind::MemoryKind;
+
+fn not_yet<'a, T>() -> StoreFuture<'a, T> {
+    Box::pin(async { Err(StoreError::failed("this store does not have format 2")) })
+}
 
 /// What a store's methods return: write `Box::pin(async move { … })`.
 pub type StoreFuture<'a, T> = Pin<Box<dyn Future<Output = Result<T, StoreError>> + Send + 'a>>;
@@ -53,6 +61,41 @@ pub trait Store: Send + Sync + 'static {
         limit: u32,
     ) -> StoreFuture<'a, Vec<Address>>;
 
+    /// One page of the rows of exactly `scope`, from one snapshot.
+    fn scan<'a>(&'a self, _scope: &'a Address, _scan: Scan) -> StoreFuture<'a, Scanned> {
+        not_yet()
+    }
+
+    /// The first `limit` episodes of one kind in exactly `scope` that have not expired at `now`, by
+    /// descending `(updated_at, position)`. With `before`, only those below that pair count.
+    fn episodes<'a>(
+        &'a self,
+        _scope: &'a Address,
+        _kind: MemoryKind,
+        _now: Timestamp,
+        _before: Option<(Timestamp, u64)>,
+        _limit: u32,
+    ) -> StoreFuture<'a, Vec<EpisodeHead>> {
+        not_yet()
+    }
+
+    /// The first `limit` scopes with rows whose key is above `after`, by ascending key.
+    ///
+    /// With `within`, only that scope and its descendants count.
+    fn heads<'a>(
+        &'a self,
+        _within: Option<&'a Address>,
+        _after: Option<Key>,
+        _limit: u32,
+    ) -> StoreFuture<'a, Vec<(Address, Head)>> {
+        not_yet()
+    }
+
+    /// Every row, in any scope, whose origin has `key` among its [keys](super::backend::Origin::keys).
+    fn copies(&self, _key: Key) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
+        not_yet()
+    }
+
     /// Any `limit` rows of any scope that are not live at `now`, or all if there are fewer.
     fn expired(&self, now: Timestamp, limit: u32) -> StoreFuture<'_, Vec<(Address, RecordId)>>;
 
@@ -82,6 +125,38 @@ pub trait Transaction: Send {
         scope: &'a Address,
         ids: &'a [RecordId],
     ) -> StoreFuture<'a, Option<(Head, Vec<Row>)>>;
+
+    /// The head of exactly `scope`, with the rows and episodes that `selection` names.
+    ///
+    /// The answer is `None` if the scope has no rows at all, and reflects this transaction's own
+    /// changes.
+    fn select<'a>(
+        &'a mut self,
+        _scope: &'a Address,
+        _selection: Selection,
+    ) -> StoreFuture<'a, Option<Selected>> {
+        not_yet()
+    }
+
+    /// Each scope with rows that is `within` or below it, in any order.
+    ///
+    /// It is called before the transaction changes anything.
+    fn scopes<'a>(&'a mut self, _within: &'a Address) -> StoreFuture<'a, Vec<Address>> {
+        not_yet()
+    }
+
+    /// Gives the head, rows and episodes of exactly `from` to `to`, and drops its log.
+    ///
+    /// `from` has rows and `to` has none. The head's revision gets the new `token`. Origins stay
+    /// as they are.
+    fn rename<'a>(
+        &'a mut self,
+        _from: &'a Address,
+        _to: &'a Address,
+        _token: [u8; 16],
+    ) -> StoreFuture<'a, ()> {
+        not_yet()
+    }
 
     /// Every row, in any scope, whose origin has `key` among its [keys](super::backend::Origin::keys).
     ///

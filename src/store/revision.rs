@@ -1,6 +1,6 @@
 //! How a store says what changed.
 
-use super::backend::{Address, Row};
+use super::backend::{Address, Episode, Row, Timestamp};
 use super::{RecordId, StoreError};
 
 /// One state of one scope.
@@ -24,6 +24,30 @@ pub struct Head {
     pub revision: Revision,
     /// How many rows it has, expired ones included.
     pub rows: u64,
+    /// The sum of their [`Row::bytes`].
+    pub bytes: u64,
+    /// How many of them are [searchable](Row::is_searchable) and have no vector.
+    pub unembedded: u64,
+}
+
+/// What a store keeps about a conversation or document, beside its rows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(clippy::exhaustive_structs, reason = "a backend that drops a new field must not compile")]
+pub struct EpisodeHead {
+    /// The episode.
+    pub episode: Episode,
+    /// The position of the row that began it. It is unique in the scope, and never changes.
+    pub position: u64,
+    /// How many rows it has, expired ones included.
+    pub rows: u64,
+    /// No row of it has a higher order.
+    pub last_order: u64,
+    /// The earliest time that a row of it was given.
+    pub started_at: Timestamp,
+    /// The latest such time.
+    pub updated_at: Timestamp,
+    /// When the last of its rows expires, if all that it was given expire.
+    pub expires_at: Option<Timestamp>,
 }
 
 /// One write in a scope's change log. It holds ids and never text.
@@ -48,6 +72,8 @@ pub struct Update {
     pub delete: Vec<RecordId>,
     /// Rows to insert then, by ascending position. No id or position of theirs is taken.
     pub insert: Vec<Row>,
+    /// The heads of the episodes that change. One that counts no rows is to be deleted.
+    pub episodes: Vec<EpisodeHead>,
     /// What to append to the scope's log.
     pub log: Option<LogEntry>,
     /// Log entries whose base has a lower sequence than this are to be deleted.
@@ -73,7 +99,10 @@ pub enum Synced {
         /// Those of the changed rows that exist now.
         rows: Vec<Row>,
     },
-    /// No revision is held, or the log does not know it.
+    /// No revision is held, or the log does not know it. The caller reads the scope in pages, and
+    /// then asks what has changed since this head's revision.
+    Stale(Head),
+    /// Replaced by `Stale`.
     Full {
         /// The present revision.
         revision: Revision,

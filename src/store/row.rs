@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::backend::{Address, Key, Timestamp};
+use super::backend::{Address, Detail, Key, Role, Timestamp};
 
 /// The name of a memory within its scope. It dereferences to `str`.
 ///
@@ -96,10 +96,10 @@ pub struct Row {
     pub recorded_at: Timestamp,
     /// The first instant at which no read may show it.
     pub expires_at: Option<Timestamp>,
-    /// The conversation or document that it is a part of.
-    pub episode: Option<Arc<str>>,
-    /// The application's own data. Never JSON `null`.
-    pub metadata: Option<Arc<serde_json::Value>>,
+    /// Its kind, and what only that kind has.
+    pub detail: Detail,
+    /// The application's own data, as JSON text. Never `null`.
+    pub metadata: Option<Arc<str>>,
     /// The text's vector.
     pub vector: Option<Arc<Embedding>>,
     /// Where it was first written, if it is a promoted copy.
@@ -112,6 +112,21 @@ impl Row {
         self.expires_at.is_none_or(|expiry| now < expiry)
     }
 
+    /// Whether a recall may find the row, and so whether it should have a vector.
+    pub fn is_searchable(&self) -> bool {
+        !self.text.is_empty() && !matches!(self.detail, Detail::Message { role: Role::Tool, .. })
+    }
+
+    /// The length of its text, metadata and tool calls together.
+    pub fn bytes(&self) -> u64 {
+        let tools = match &self.detail {
+            Detail::Message { tools, .. } => tools.as_deref(),
+            Detail::Fact { .. } | Detail::Part { .. } => None,
+        };
+        let texts = [Some(&*self.text), self.metadata.as_deref(), tools];
+        texts.into_iter().flatten().map(|text| text.len() as u64).sum()
+    }
+
     /// A row of nothing but text, for checks of a store.
     #[cfg(any(feature = "conformance", all(test, feature = "sqlite")))]
     pub(super) fn plain(id: &str, text: &str) -> Self {
@@ -121,7 +136,7 @@ impl Row {
             text: text.into(),
             recorded_at: Timestamp::from_micros(0),
             expires_at: None,
-            episode: None,
+            detail: Detail::FACT,
             metadata: None,
             vector: None,
             origin: None,

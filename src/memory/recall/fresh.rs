@@ -140,6 +140,7 @@ impl Level {
         let target = match answer {
             Synced::Delta { revision, .. } | Synced::Full { revision, .. } => revision,
             Synced::Unchanged | Synced::Absent => held?,
+            Synced::Stale(_) => return None,
         };
         let is_at = |cached: &Cached, revision| Stamp::of(cached).usable_at(now) == Some(revision);
 

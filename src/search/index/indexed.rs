@@ -28,10 +28,10 @@ impl Indexed {
             id: row.id,
             text: row.text,
             recorded_at: row.recorded_at,
-            metadata: row.metadata,
+            metadata: row.metadata.and_then(|json| serde_json::from_str(&json).ok()),
             position: row.position,
             expires_at: row.expires_at,
-            episode: row.episode.map(Term::of),
+            episode: row.detail.episode().map(|episode| Term::of(episode.name)),
         }
     }
 

@@ -295,7 +295,10 @@ mod tests {
             text: format!("word{step} and some others").into(),
             recorded_at: now,
             expires_at: Some(Timestamp::from_micros(1)),
-            episode: Some(step.to_string().into()),
+            detail: crate::store::backend::Detail::Part {
+                document: step.to_string().into(),
+                order: 1,
+            },
             metadata: None,
             vector: None,
             origin: None,

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::fixtures::*;
 use crate::store::Store;
-use crate::store::backend::{Embedding, Key, Origin, Row, Synced};
+use crate::store::backend::{Detail, Embedding, Key, Origin, Row, Synced};
 
 const AWKWARD: &str = "a\0b ' \" \\ % \r\n \u{feff} é e\u{301} 花子 🦀 ";
 
@@ -16,9 +16,9 @@ pub(super) async fn rows_come_back_exactly(store: &dyn Store) -> Outcome {
         position: 2,
         recorded_at: time(-1_234_567),
         expires_at: Some(time(i64::MAX)),
-        episode: Some(AWKWARD.into()),
-        metadata: Some(Arc::new(
-            json!({ AWKWARD: [9_007_199_254_740_993_u64, 0.1 + 0.2, null, AWKWARD] }),
+        detail: Detail::Part { document: AWKWARD.into(), order: 2 },
+        metadata: Some(Arc::from(
+            json!({ AWKWARD: [9_007_199_254_740_993_u64, 0.1 + 0.2, null, AWKWARD] }).to_string(),
         )),
         vector: Some(Arc::new(Embedding {
             model: AWKWARD.into(),
@@ -69,7 +69,7 @@ fn expect_same(method: &str, found: &[Row], written: &[Row]) -> Outcome {
                 $(expect(&format!("{} from {method}", stringify!($field)), &found.$field, $field)?;)+
             };
         }
-        fields!(position, text, recorded_at, expires_at, episode, metadata, vector, origin);
+        fields!(position, text, recorded_at, expires_at, detail, metadata, vector, origin);
     }
     Ok(())
 }

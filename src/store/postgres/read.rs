@@ -43,9 +43,9 @@ pub(super) fn decode(row: &PgRow) -> Result<Row> {
         recorded_at: Timestamp::from_micros(column(row, 2)?),
         expires_at: column::<Option<i64>>(row, 3)?.map(Timestamp::from_micros),
         id: text(row, 4)?.into(),
-        episode: optional(5)?.map(Into::into),
+        detail: columns::detail(optional(5)?, column(row, 1)?),
         text: text(row, 6)?.into(),
-        metadata: optional(7)?.map(columns::metadata).transpose()?,
+        metadata: optional(7)?.map(Into::into),
         vector: optional(8)?.map(|model| columns::vector(model, column(row, 9)?)).transpose()?,
         origin: optional(10)?.map(|path| columns::origin(path, text(row, 11)?)).transpose()?,
     })

@@ -76,6 +76,8 @@ impl Transaction for Writer {
                 return Ok(None);
             };
             let head = Head {
+                bytes: 0,
+                unembedded: 0,
                 revision: read::revision(first, MEMORY_COLUMNS)?,
                 rows: column::<i64>(first, MEMORY_COLUMNS + 2)?.cast_unsigned(),
             };

@@ -12,7 +12,7 @@ use crate::store::columns;
 const ROWS_PER_INSERT: usize = 640;
 
 pub(super) async fn apply(db: &mut Lease, update: &Update) -> Result<()> {
-    let Update { scope, head, delete, insert, log, log_floor } = update;
+    let Update { scope, head, delete, insert, log, log_floor, .. } = update;
     let all_but_rows = query(
         "WITH old AS (
              UPDATE scoped_recall.scopes SET sequence = $2, token = $3, rows = $4 WHERE key = $1 RETURNING scope
@@ -84,9 +84,9 @@ async fn insert_rows(db: &mut Lease, scope: i64, rows: &[Row]) -> Result<()> {
     .bind(each(rows, |row| row.recorded_at.as_micros()))
     .bind(each(rows, |row| row.expires_at.map(Timestamp::as_micros)))
     .bind(each(rows, |row| row.id.as_bytes()))
-    .bind(each(rows, |row| row.episode.as_deref().map(str::as_bytes)))
+    .bind(each(rows, |row| row.detail.episode().map(|episode| episode.name.as_bytes().to_vec())))
     .bind(each(rows, |row| row.text.as_bytes()))
-    .bind(each(rows, |row| row.metadata.as_ref().map(|json| json.to_string().into_bytes())))
+    .bind(each(rows, |row| row.metadata.as_deref().map(str::as_bytes)))
     .bind(each(rows, |row| row.vector.as_ref().map(|vector| vector.model.as_bytes())))
     .bind(each(rows, |row| row.vector.as_deref().map(columns::vector_bytes)))
     .bind(each(rows, |row| row.origin.as_ref().map(|origin| origin.scope.path().as_bytes())))

@@ -30,8 +30,8 @@ pub(super) fn decode(row: &rusqlite::Row<'_>) -> Result<Row> {
         text: text(2)?.into(),
         recorded_at: Timestamp::from_micros(row.get(3)?),
         expires_at: row.get::<_, Option<i64>>(4)?.map(Timestamp::from_micros),
-        episode: optional(5)?.map(Into::into),
-        metadata: optional(6)?.map(columns::metadata).transpose()?,
+        detail: columns::detail(optional(5)?, row.get(1)?),
+        metadata: optional(6)?.map(Into::into),
         vector: match optional(7)? {
             Some(model) => Some(columns::vector(model, row.get_ref(8)?.as_blob()?)?),
             None => None,
@@ -58,7 +58,7 @@ pub(super) fn head(db: &Connection, key: Key) -> Result<Option<(ScopeNumber, Hea
     let found = select.query_row([key.as_bytes()], |row| <(_, i64, _, i64)>::try_from(row));
     Ok(found.optional()?.map(|(scope, sequence, token, rows)| {
         let revision = Revision { sequence: sequence.cast_unsigned(), token };
-        (scope, Head { revision, rows: rows.cast_unsigned() })
+        (scope, Head { revision, rows: rows.cast_unsigned(), bytes: 0, unembedded: 0 })
     }))
 }
 

@@ -56,7 +56,7 @@ pub(super) fn sync(
 fn catch_up(
     db: &Connection,
     scope: ScopeNumber,
-    Head { revision, rows }: Head,
+    Head { revision, rows, .. }: Head,
     held: Option<Revision>,
     allowance: &mut Allowance,
 ) -> Result<Synced> {

@@ -1,0 +1,1 @@
+//! Messages and budgets, which both a prompt and a stored conversation need.

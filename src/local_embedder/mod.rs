@@ -1,0 +1,1 @@
+//! An embedder that runs a sentence model on the CPU.
