@@ -1,1 +1,15 @@
 //! Messages and budgets, which both a prompt and a stored conversation need.
+
+mod budget;
+mod message;
+#[cfg(feature = "memory")]
+mod stored;
+mod tool_call;
+mod wire;
+
+pub use budget::Budget;
+pub use message::Message;
+pub use tool_call::{ToolCall, ToolCallError};
+
+pub(crate) use budget::Meter;
+pub(crate) use message::Role;

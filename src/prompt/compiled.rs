@@ -4,7 +4,8 @@ use std::{fmt, ops::Range};
 
 use serde_json::Value;
 
-use super::{Message, Report, providers};
+use super::{Report, providers};
+use crate::chat::{Message, Meter};
 
 /// Stands between any two blocks of a prompt.
 pub(super) const SEPARATOR: &str = "\n\n";
@@ -51,6 +52,22 @@ pub(super) struct Parts {
 }
 
 impl Parts {
+    pub(super) fn size(&self, meter: &Meter<'_>) -> usize {
+        if self.text.is_empty() {
+            return 0;
+        }
+        let whole = (meter.count)(&self.text);
+        if meter.seam == 0 {
+            return whole;
+        }
+        let separate = [&self.system, &self.standing, &self.per_turn]
+            .into_iter()
+            .filter_map(|part| self.get(part))
+            .map(meter.count)
+            .fold(0, usize::saturating_add);
+        separate.max(whole)
+    }
+
     pub(super) fn get(&self, part: &Range<usize>) -> Option<&str> {
         (!part.is_empty()).then(|| &self.text[part.clone()])
     }

@@ -4,11 +4,11 @@ use std::{collections::HashSet, ops::Range};
 
 use super::{
     CompileError, Compiled, DropReason, Report,
-    budget::Meter,
     compiled::{Parts, SEPARATOR},
     fit::fit,
     item::Item,
 };
+use crate::chat::Meter;
 use crate::contribution::{Layer, Passage};
 
 /// Ends the system prompt. It spells no tag, so that every tag in a prompt is a real boundary.
@@ -39,7 +39,7 @@ impl<'a> Draft<'a> {
             self.drop_duplicates();
         }
         let mut parts = self.render();
-        let mut size = meter.size(&parts);
+        let mut size = parts.size(meter);
         if size > meter.limit {
             size = fit(&mut self, meter)?;
             parts = self.render();

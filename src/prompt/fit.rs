@@ -3,9 +3,8 @@
 //! It fills the budget in stages, and each stage sees only those before it. So the cached prefix
 //! does not depend on the L2 recall.
 
-use super::{
-    CompileError, DropReason, budget::Meter, compiled::SEPARATOR, draft::Draft, item::Item,
-};
+use super::{CompileError, DropReason, compiled::SEPARATOR, draft::Draft, item::Item};
+use crate::chat::Meter;
 use crate::contribution::Layer;
 
 /// How many near misses of one stage are measured in place. Each costs a count of the whole draft.
@@ -80,7 +79,7 @@ impl Filling<'_, '_> {
 
     /// Measures the draft as it stands, and records its size if it fits.
     fn measure(&mut self) -> Result<(), usize> {
-        let size = self.meter.size(&self.draft.render());
+        let size = self.draft.render().size(self.meter);
         if size > self.meter.limit {
             return Err(size);
         }

@@ -1,20 +1,16 @@
 //! The reference prompt compiler. It uses only the public API of `contribution` and `scope`.
 
-mod budget;
 mod compiled;
 mod draft;
 mod error;
 mod fit;
 mod item;
-mod message;
 mod providers;
 pub mod report;
 mod value;
 
-pub use budget::Budget;
 pub use compiled::Compiled;
 pub use error::CompileError;
-pub use message::Message;
 pub use value::Prompt;
 
 /// What the crate exports as `compiler`.

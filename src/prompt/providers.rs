@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Compiled, Message};
+use super::Compiled;
+use crate::chat::Message;
 
 struct Block<'a> {
     role: &'static str,

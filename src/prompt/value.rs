@@ -1,7 +1,8 @@
 //! The `Prompt` type.
 
-use super::{Budget, CompileError, Compiled, draft::Draft, item::Item};
+use super::{CompileError, Compiled, draft::Draft, item::Item};
 use crate::{
+    chat::Budget,
     contribution::{Built, Contribution, FitsIn, View},
     scope::{ContractError, SameVersion, Scope, Version},
 };

@@ -1,12 +1,11 @@
-//! How much a compile may write.
+//! How large a prompt or a history may be.
 
 use std::fmt;
 
-use super::compiled::Parts;
-
-/// A limit on all that the compiler writes, wrappers and notice included.
+/// A limit on the size of a prompt or of a history, in bytes or tokens.
 ///
-/// The history and the current message are the caller's, and are neither counted nor cut.
+/// For a prompt it covers all that the compiler writes, wrappers and notice included. The history
+/// and the current message are neither counted nor cut there: give the history a budget of its own.
 ///
 /// ```
 /// use scoped_recall::{Budget, Contribution, Prompt, contribution_id, scope};
@@ -45,8 +44,24 @@ impl Budget {
 }
 
 impl<C: Fn(&str) -> usize> Budget<C> {
-    pub(super) fn meter(&self) -> Meter<'_> {
+    pub(crate) fn meter(&self) -> Meter<'_> {
         Meter { limit: self.limit, unit: self.unit, seam: self.seam, count: &self.counter }
+    }
+
+    /// The limit, in the unit of [`cost`](Self::cost).
+    #[cfg(feature = "memory")]
+    pub(crate) fn limit(&self) -> usize {
+        self.limit
+    }
+
+    /// The size of a message's text, calls and ids. It is at least 1, so that a budget also bounds
+    /// the number of messages.
+    #[cfg(feature = "memory")]
+    pub(crate) fn cost(&self, message: &super::Message) -> usize {
+        let calls = message.tool_calls().iter();
+        let calls = calls.flat_map(|call| [call.id(), call.name(), call.arguments()]);
+        let texts = calls.chain(message.tool_call_id()).chain([message.text()]);
+        texts.map(&self.counter).fold(0, usize::saturating_add).max(1)
     }
 }
 
@@ -57,30 +72,10 @@ impl<C> fmt::Debug for Budget<C> {
 }
 
 /// A [`Budget`] without its counter's type, so that the compiler is instantiated once.
-pub(super) struct Meter<'a> {
-    pub(super) limit: usize,
-    pub(super) unit: &'static str,
+pub(crate) struct Meter<'a> {
+    pub(crate) limit: usize,
+    pub(crate) unit: &'static str,
     /// How much less two texts may count together than apart.
-    pub(super) seam: usize,
-    pub(super) count: &'a dyn Fn(&str) -> usize,
-}
-
-impl Meter<'_> {
-    /// A prompt may be sent whole or in parts, so it is as large as the larger of the two.
-    #[inline]
-    pub(super) fn size(&self, parts: &Parts) -> usize {
-        if parts.text.is_empty() {
-            return 0;
-        }
-        let whole = (self.count)(&parts.text);
-        if self.seam == 0 {
-            return whole;
-        }
-        let separate = [&parts.system, &parts.standing, &parts.per_turn]
-            .into_iter()
-            .filter_map(|part| parts.get(part))
-            .map(self.count)
-            .fold(0, usize::saturating_add);
-        separate.max(whole)
-    }
+    pub(crate) seam: usize,
+    pub(crate) count: &'a dyn Fn(&str) -> usize,
 }
