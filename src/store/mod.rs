@@ -8,6 +8,7 @@ pub mod conformance;
 mod detail;
 mod edit;
 mod error;
+mod format_1;
 mod in_memory;
 mod port;
 #[cfg(feature = "postgres")]
@@ -36,7 +37,7 @@ pub mod backend {
     pub use super::address::{Address, Key};
     pub use super::detail::{Detail, Episode, Role};
     pub use super::port::{Lock, StoreFuture, Transaction};
-    pub use super::revision::{EpisodeHead, Head, LogEntry, Revision, Synced, Update};
+    pub use super::revision::{Changed, EpisodeHead, Head, LogEntry, Revision, Synced, Update};
     pub use super::row::{Embedding, Origin, Row};
     pub use super::scan::{Range, Scan, Scanned, Selected, Selection};
     pub use super::time::Timestamp;

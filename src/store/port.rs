@@ -3,8 +3,8 @@
 use std::pin::Pin;
 
 use super::backend::{
-    Address, EpisodeHead, Head, Key, Revision, Row, Scan, Scanned, Selected, Selection, Synced,
-    Timestamp, Update,
+    Address, Changed, EpisodeHead, Head, Key, Revision, Row, Scan, Scanned, Selected, Selection,
+    Synced, Timestamp, Update,
 };
 use super::{RecordId, StoreError};
 use crate::kind::MemoryKind;
@@ -37,6 +37,17 @@ pub trait Store: Send + Sync + 'static {
         scope: &'a Address,
         held: &'a [Option<Revision>],
     ) -> StoreFuture<'a, Vec<Synced>>;
+
+    /// One page of the log of exactly `scope`, as [`Changed::since`] makes it from one snapshot.
+    ///
+    /// The answer is `None` if the scope has no rows, or if its log does not know `held`.
+    fn changed<'a>(
+        &'a self,
+        _scope: &'a Address,
+        _held: Revision,
+    ) -> StoreFuture<'a, Option<Changed>> {
+        not_yet()
+    }
 
     /// One row of exactly `scope`, expired or not.
     fn get<'a>(&'a self, scope: &'a Address, id: &'a RecordId) -> StoreFuture<'a, Option<Row>>;

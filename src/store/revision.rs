@@ -90,7 +90,7 @@ pub enum Synced {
     Absent,
     /// The held revision is the present one.
     Unchanged,
-    /// The held revision is the base of a log entry.
+    /// The held revision is the base of a log entry, and what has changed since fits one page.
     Delta {
         /// The present revision.
         revision: Revision,
@@ -99,8 +99,8 @@ pub enum Synced {
         /// Those of the changed rows that exist now.
         rows: Vec<Row>,
     },
-    /// No revision is held, or the log does not know it. The caller reads the scope in pages, and
-    /// then asks what has changed since this head's revision.
+    /// No revision is held, the log does not know it, or too much has changed. The caller catches
+    /// up in pages: from the [log](super::Store::changed) if it can, or else from all the rows.
     Stale(Head),
     /// Replaced by `Stale`.
     Full {
@@ -112,6 +112,48 @@ pub enum Synced {
 }
 
 impl Synced {
+    /// A delta spans at most this many steps of the [sequence](Revision::sequence).
+    pub const MAX_CHANGES: u64 = 1024;
+    /// The sum of [`Row::bytes`] in a delta is at most this.
+    pub const MAX_BYTES: u64 = 1 << 20;
+
+    /// Chooses the answer for a scope that has rows, and reads no more than that takes.
+    ///
+    /// `log` answers as [`Store::changed`](super::Store::changed) does, and `row` looks up one id.
+    /// Both read the snapshot that `head` came from.
+    ///
+    /// # Errors
+    ///
+    /// The first error of `log` or `row`.
+    pub fn choose<E>(
+        head: Head,
+        held: Option<Revision>,
+        log: impl FnOnce(Revision) -> Result<Option<Changed>, E>,
+        mut row: impl FnMut(&RecordId) -> Result<Option<Row>, E>,
+    ) -> Result<Self, E> {
+        let revision = head.revision;
+        if held == Some(revision) {
+            return Ok(Self::Unchanged);
+        }
+        let is_near = |held: &Revision| {
+            revision.sequence.checked_sub(held.sequence).is_some_and(|n| n <= Self::MAX_CHANGES)
+        };
+        let Some(changed) = held.filter(is_near).map(log).transpose()?.flatten() else {
+            return Ok(Self::Stale(head));
+        };
+        let (mut rows, mut bytes) = (Vec::new(), 0);
+        for id in &changed.ids {
+            let Some(row) = row(id)? else { continue };
+            bytes += row.bytes();
+            if bytes > Self::MAX_BYTES {
+                return Ok(Self::Stale(head));
+            }
+            rows.push(row);
+        }
+        rows.sort_unstable_by_key(|row| row.position);
+        Ok(Self::Delta { revision, changed: changed.ids, rows })
+    }
+
     /// A delta from the ids of the log entries, which may repeat, and the present rows of those ids.
     pub fn delta(revision: Revision, mut changed: Vec<RecordId>, mut rows: Vec<Row>) -> Self {
         changed.sort_unstable();
@@ -119,6 +161,48 @@ impl Synced {
         rows.sort_unstable_by_key(|row| row.position);
         rows.dedup_by_key(|row| row.position);
         Self::Delta { revision, changed, rows }
+    }
+}
+
+/// One page of a scope's log: the rows that changed between two revisions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Changed {
+    /// The revision that the page leads to. It is the present one only on the last page.
+    pub revision: Revision,
+    /// Each row that was added, replaced or removed on the way, once.
+    pub ids: Vec<RecordId>,
+}
+
+impl Changed {
+    /// The page that starts at `held`, or `None` if the log does not know that revision.
+    ///
+    /// `entries` are those whose base has `held`'s sequence or a higher one, in order. The page
+    /// ends before the first that is [`Synced::MAX_CHANGES`] or more ahead of `held`. Of that one
+    /// only the base is used, and no later one is read.
+    ///
+    /// # Errors
+    ///
+    /// The first error among the entries that it reads.
+    pub fn since<E>(
+        held: Revision,
+        present: Revision,
+        entries: impl IntoIterator<Item = Result<LogEntry, E>>,
+    ) -> Result<Option<Self>, E> {
+        let mut page = Self { revision: present, ids: Vec::new() };
+        let mut is_known = held == present;
+        for entry in entries {
+            let entry = entry?;
+            is_known |= entry.base == held;
+            if !is_known || entry.base.sequence >= held.sequence + Synced::MAX_CHANGES {
+                page.revision = entry.base;
+                break;
+            }
+            page.ids.extend(entry.ids);
+        }
+        page.ids.sort_unstable();
+        page.ids.dedup();
+        Ok(is_known.then_some(page))
     }
 }
 

@@ -22,6 +22,32 @@ pub struct Scan {
     pub bytes: u64,
 }
 
+impl Scan {
+    /// Makes the page out of every row in the range, which it reads no further than it must.
+    ///
+    /// # Errors
+    ///
+    /// The first error among the rows that it reads.
+    pub fn page<E>(&self, range: impl IntoIterator<Item = Result<Row, E>>) -> Result<Scanned, E> {
+        let (mut rows, mut bytes) = (Vec::new(), 0);
+        for row in range {
+            let mut row = row?;
+            if self.live_at.is_some_and(|now| !row.is_live(now)) {
+                continue;
+            }
+            if !rows.is_empty() && (rows.len() >= self.rows as usize || bytes >= self.bytes) {
+                return Ok(Scanned { rows, more: true });
+            }
+            if !self.vectors {
+                row.vector = None;
+            }
+            bytes += row.bytes();
+            rows.push(row);
+        }
+        Ok(Scanned { rows, more: false })
+    }
+}
+
 /// The rows that a [`Scan`] goes through.
 #[derive(Clone, Debug)]
 #[expect(clippy::exhaustive_enums, reason = "a backend must serve every range")]
@@ -32,6 +58,13 @@ pub enum Range {
         after: u64,
         /// If given, only rows of this kind count.
         kind: Option<MemoryKind>,
+    },
+    /// Some rows, by ascending position.
+    Named {
+        /// Their ids, without repeats. An id that the scope does not have is passed over.
+        ids: Arc<[RecordId]>,
+        /// Only rows with a higher position count.
+        after: u64,
     },
     /// One episode from its end, by descending order.
     Latest {

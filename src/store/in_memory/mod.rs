@@ -1,5 +1,8 @@
 //! A store in the process's own memory.
 
+mod groups;
+mod rows;
+mod scope;
 mod tables;
 mod transaction;
 
@@ -10,8 +13,12 @@ use async_lock::{Mutex, RwLock};
 
 use self::tables::Tables;
 use self::transaction::Staged;
-use super::backend::{Address, Key, Revision, Row, StoreFuture, Synced, Timestamp, Transaction};
+use super::backend::{
+    Address, Changed, EpisodeHead, Head, Key, Revision, Row, Scan, Scanned, StoreFuture, Synced,
+    Timestamp, Transaction,
+};
 use super::{RecordId, Store};
+use crate::kind::MemoryKind;
 
 /// A store that lasts as long as the process, for tests and trials. Clones share their memories.
 ///
@@ -58,7 +65,7 @@ impl Store for InMemory {
     }
 
     fn get<'a>(&'a self, scope: &'a Address, id: &'a RecordId) -> StoreFuture<'a, Option<Row>> {
-        self.read(|tables| tables.scope(scope.key())?.get(id).cloned())
+        self.read(|tables| tables.scope(scope.key())?.rows.get(id).cloned())
     }
 
     fn list<'a>(
@@ -69,7 +76,8 @@ impl Store for InMemory {
         limit: u32,
     ) -> StoreFuture<'a, Vec<Row>> {
         self.read(move |tables| {
-            let rows = tables.scope(scope.key()).into_iter().flat_map(|scope| scope.after(after));
+            let rows =
+                tables.scope(scope.key()).into_iter().flat_map(|scope| scope.rows.after(after));
             rows.filter(|row| row.is_live(now)).take(limit as usize).cloned().collect()
         })
     }
@@ -84,6 +92,52 @@ impl Store for InMemory {
             let scopes = tables.within(within.map(Address::key), after);
             scopes.take(limit as usize).map(|scope| scope.address.clone()).collect()
         })
+    }
+
+    fn changed<'a>(
+        &'a self,
+        scope: &'a Address,
+        held: Revision,
+    ) -> StoreFuture<'a, Option<Changed>> {
+        self.read(move |tables| tables.scope(scope.key())?.changed(held))
+    }
+
+    fn scan<'a>(&'a self, scope: &'a Address, scan: Scan) -> StoreFuture<'a, Scanned> {
+        self.read(move |tables| {
+            tables.scope(scope.key()).map(|scope| scope.rows.scan(&scan)).unwrap_or_default()
+        })
+    }
+
+    fn episodes<'a>(
+        &'a self,
+        scope: &'a Address,
+        kind: MemoryKind,
+        now: Timestamp,
+        before: Option<(Timestamp, u64)>,
+        limit: u32,
+    ) -> StoreFuture<'a, Vec<EpisodeHead>> {
+        self.read(move |tables| {
+            let scope = tables.scope(scope.key()).into_iter();
+            let heads = scope.flat_map(|scope| scope.latest_episodes(kind, before));
+            let live = heads.filter(|head| head.expires_at.is_none_or(|expiry| now < expiry));
+            live.take(limit as usize).cloned().collect()
+        })
+    }
+
+    fn heads<'a>(
+        &'a self,
+        within: Option<&'a Address>,
+        after: Option<Key>,
+        limit: u32,
+    ) -> StoreFuture<'a, Vec<(Address, Head)>> {
+        self.read(move |tables| {
+            let scopes = tables.within(within.map(Address::key), after);
+            scopes.take(limit as usize).map(|scope| (scope.address.clone(), scope.head)).collect()
+        })
+    }
+
+    fn copies(&self, key: Key) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
+        self.read(move |tables| tables.copies(key).collect())
     }
 
     fn expired(&self, now: Timestamp, limit: u32) -> StoreFuture<'_, Vec<(Address, RecordId)>> {

@@ -1,14 +1,19 @@
 //! Changes that wait beside the tables until they commit.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::future::ready;
 use std::sync::Arc;
 
 use async_lock::{MutexGuardArc, RwLock};
 
+use super::rows::Rows;
+use super::scope::StoredScope;
 use super::tables::Tables;
-use crate::store::RecordId;
-use crate::store::backend::{Address, Head, Key, Lock, Row, StoreFuture, Transaction, Update};
+use crate::store::backend::{
+    Address, Episode, EpisodeHead, Head, Key, Lock, Row, Selected, Selection, StoreFuture,
+    Transaction, Update,
+};
+use crate::store::{RecordId, StoreError};
 
 pub(super) struct Staged {
     tables: Arc<RwLock<Tables>>,
@@ -22,8 +27,10 @@ struct StagedScope {
     /// Whether the committed scope goes before the updates apply.
     cleared: bool,
     updates: Vec<Update>,
-    /// What the updates leave under each id that they touch.
-    rows: HashMap<RecordId, Option<Row>>,
+    // What the updates amount to, for the transaction's own reads.
+    deleted: HashSet<RecordId>,
+    inserted: Rows,
+    episodes: HashMap<Episode, EpisodeHead>,
 }
 
 impl Staged {
@@ -35,6 +42,30 @@ impl Staged {
 impl StagedScope {
     fn cleared() -> Self {
         Self { cleared: true, ..Self::default() }
+    }
+
+    /// The rows that `pick` finds in `stored` once the changes are laid over it, with the heads of
+    /// their episodes and of those `asked` for.
+    fn view(
+        &self,
+        stored: Option<&StoredScope>,
+        pick: impl Fn(&Rows) -> Vec<&Row>,
+        asked: &[Episode],
+    ) -> Option<Selected> {
+        let stored = stored.filter(|_| !self.cleared);
+        let head = self.updates.last().map(|last| last.head).or(stored.map(|scope| scope.head))?;
+
+        let committed = stored.into_iter().flat_map(|scope| pick(&scope.rows));
+        let kept = committed.filter(|row| !self.deleted.contains(&row.id));
+        let rows: Vec<_> = kept.chain(pick(&self.inserted)).cloned().collect();
+
+        let of_rows = rows.iter().filter_map(|row| row.detail.episode());
+        let names: BTreeSet<_> = of_rows.chain(asked.iter().cloned()).collect();
+        let heads = names
+            .iter()
+            .filter_map(|name| self.episodes.get(name).or_else(|| stored?.episode(name)));
+        let episodes = heads.filter(|head| head.rows > 0).cloned().collect();
+        Some(Selected { head, rows, episodes })
     }
 }
 
@@ -49,12 +80,48 @@ impl Transaction for Staged {
         ids: &'a [RecordId],
     ) -> StoreFuture<'a, Option<(Head, Vec<Row>)>> {
         Box::pin(async move {
+            let selection = Selection { ids: ids.to_vec(), ..Selection::default() };
+            Ok(self.select(scope, selection).await?.map(|found| (found.head, found.rows)))
+        })
+    }
+
+    fn select<'a>(
+        &'a mut self,
+        scope: &'a Address,
+        selection: Selection,
+    ) -> StoreFuture<'a, Option<Selected>> {
+        Box::pin(async move {
             let tables = self.tables.read().await;
             let staged = self.scopes.entry(scope.key()).or_default();
-            let stored = tables.scope(scope.key()).filter(|_| !staged.cleared);
-            let head = staged.updates.last().map(|last| last.head).or(stored.map(|s| s.head));
-            let row = |id| staged.rows.get(id).map_or_else(|| stored?.get(id), Option::as_ref);
-            Ok(head.map(|head| (head, ids.iter().filter_map(row).cloned().collect())))
+            let stored = tables.scope(scope.key());
+            Ok(staged.view(stored, |rows| rows.select(&selection), &selection.episodes))
+        })
+    }
+
+    fn scopes<'a>(&'a mut self, within: &'a Address) -> StoreFuture<'a, Vec<Address>> {
+        Box::pin(async move {
+            let tables = self.tables.read().await;
+            Ok(tables.within(Some(within.key()), None).map(|s| s.address.clone()).collect())
+        })
+    }
+
+    fn rename<'a>(
+        &'a mut self,
+        from: &'a Address,
+        to: &'a Address,
+        token: [u8; 16],
+    ) -> StoreFuture<'a, ()> {
+        Box::pin(async move {
+            let staged = self.scopes.insert(from.key(), StagedScope::cleared()).unwrap_or_default();
+            let tables = self.tables.read().await;
+            let all = staged.view(tables.scope(from.key()), |rows| rows.after(0).collect(), &[]);
+            drop(tables);
+            let Selected { mut head, rows: insert, episodes } =
+                all.ok_or_else(|| StoreError::failed("the scope to rename has no rows"))?;
+            head.revision.token = token;
+            let (scope, delete) = (to.clone(), Vec::new());
+            self.apply(Update { scope, head, delete, insert, episodes, log: None, log_floor: 0 })
+                .await
         })
     }
 
@@ -64,8 +131,14 @@ impl Transaction for Staged {
 
     fn apply(&mut self, update: Update) -> StoreFuture<'_, ()> {
         let staged = self.scopes.entry(update.scope.key()).or_default();
-        staged.rows.extend(update.delete.iter().map(|id| (id.clone(), None)));
-        staged.rows.extend(update.insert.iter().map(|row| (row.id.clone(), Some(row.clone()))));
+        for id in &update.delete {
+            staged.inserted.remove(id);
+            staged.deleted.insert(id.clone());
+        }
+        update.insert.iter().for_each(|row| staged.inserted.insert(row.clone()));
+        staged
+            .episodes
+            .extend(update.episodes.iter().map(|head| (head.episode.clone(), head.clone())));
         staged.updates.push(update);
         Box::pin(ready(Ok(())))
     }
