@@ -65,6 +65,7 @@
 
 mod chat;
 mod contribution;
+mod error;
 pub mod guide;
 mod kind;
 #[cfg(feature = "local-embedder")]
@@ -83,6 +84,7 @@ pub use contribution::{
     Authored, Blind, Contribution, ContributionId, Declaration, HydratedSource, Layer, Passage,
     Reading, Sharing, Source, SourceRequest, StaticSource, Tier, Untrusted, layer, sharing, tier,
 };
+pub use error::*;
 pub use kind::MemoryKind;
 #[cfg(feature = "local-embedder")]
 pub use local_embedder::*;
@@ -90,8 +92,7 @@ pub use local_embedder::*;
 pub use memory::*;
 pub use prompt::*;
 pub use scope::{
-    AnyScope, Composition, ContractError, ErrorKind, Scope, StatedScope, TypedScope, V0, V1,
-    Version,
+    AnyScope, Composition, Scope, StatedScope, TypedScope, V0, V1, Version, trusted_scope,
 };
 #[cfg(feature = "memory")]
 pub use search::Language;
@@ -99,7 +100,7 @@ pub use search::Language;
 pub use store::*;
 // The ones that a helper function of an application may have to name.
 #[doc(no_inline)]
-pub use typestate::{AuthoredText, Builder, Built, FitsIn, Positional, Reads, SameVersion};
+pub use typestate::{AuthoredText, Builder, Built, CheckedScope, FitsIn, Positional, Reads, SameVersion};
 
 /// What only the author of a prompt compiler needs.
 pub mod compiler {
@@ -114,11 +115,11 @@ pub mod typestate {
     pub use crate::{
         contribution::{
             AuthoredText, AuthoredTier, Awareness, Builder, Built, CheckedId, FitsIn, FromOperator,
-            FromRecall, NotYet, OperatorText, Pinnable, Reads, RecallLayer, RecallTier, ScopeAware,
+            FromRecall, NeverText, NotYet, OperatorText, Pinnable, Reads, RecallLayer, RecallTier, ScopeAware,
             Set, SharingFor, Unset, ValueOf,
         },
         scope::{
-            AtPrincipal, AtSession, AtTenant, Lacks, Positional, SameVersion, TakesSession,
+            AtPrincipal, AtSession, AtTenant, CheckedScope, FromOutside, Lacks, Narrows, Positional, SameVersion, TakesSession,
             TakesTypedScope,
         },
     };

@@ -3,7 +3,8 @@
 use std::{fmt, marker::PhantomData, sync::Arc};
 
 use super::{Blind, ContributionId, seal::Sealed};
-use crate::scope::{ContractError, Path, Scope, Version};
+use crate::error::ContractError;
+use crate::scope::{Path, Scope, Version};
 
 /// Instructions that are known only at run time, and that you vouch for.
 ///
@@ -81,9 +82,9 @@ impl Instructions {
     pub(super) fn read_at(&self, id: &ContributionId, scope: &Path) -> Result<&str, ContractError> {
         match (&self.owner, &self.text) {
             (Some(owner), _) if !owner.covers(scope) => Err(ContractError::ForeignInstructions {
-                id: id.shown(),
-                owner: owner.shown(),
-                requested: scope.shown(),
+                id: id.to_string(),
+                owner: owner.to_string(),
+                requested: scope.to_string(),
             }),
             (_, Text::Literal(text)) => Ok(text),
             (_, Text::Shared(text)) => Ok(text),

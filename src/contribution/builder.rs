@@ -12,7 +12,7 @@ use super::{
     Authored, Contribution, ContributionId, Declaration, Layer, Sharing, Source, Tier, View,
     authored::Instructions, layer, source::ErasedSource, tier, value::Body,
 };
-use crate::scope::ContractError;
+use crate::error::ContractError;
 
 /// Declares a [`Contribution`]. Start with [`Contribution::authored`] or
 /// [`Contribution::recalled`].
@@ -177,6 +177,19 @@ impl<A, L, T, S> Builder<FromRecall, A, L, T, S> {
         self.into_state()
     }
 
+    /// Numbers its passages, so that the model can cite them as `[3]`, and shows the name of each
+    /// one's document. [`Compiled::citation`](crate::Compiled::citation) gives a number's passage.
+    pub fn cited(mut self) -> Self {
+        self.spec.cited = true;
+        self
+    }
+
+    /// Lets it take at most this much of a prompt's [`Budget`](crate::Budget), in the budget's unit.
+    pub fn cap(mut self, size: usize) -> Self {
+        self.spec.cap = Some(size);
+        self
+    }
+
     /// Makes the contribution.
     #[must_use]
     pub fn build(self) -> Contribution<A> {
@@ -209,7 +222,7 @@ impl<A> Builder<FromRecall, A> {
     /// Applies settings that came as data. Each must narrow to the very type that the builder's
     /// method would have asked for.
     pub(super) fn declared(mut self, spec: Declaration) -> Result<Self, ContractError> {
-        let id = || spec.id.shown();
+        let id = || spec.id.to_string();
         self.origin.tier = spec.tier.for_recall().ok_or_else(|| {
             ContractError::RecallOnAuthoredTier { id: id(), tier: spec.tier.as_str() }
         })?;

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::{Content, Declaration};
-use crate::scope::Path;
+use super::{Content, Contribution, Reads, reading::digest};
+use crate::scope::Scope;
 
 /// Equal keys mean equal content, and content that both askers may see.
 ///
-/// It holds the id, the sharing, the revision or the authored text, and for scope-aware content
-/// the whole scope. Its text is opaque, and may change between releases.
+/// It holds the id, the sharing, a digest of the authored text or the revision, and for scope-aware
+/// content the whole scope. Its text is opaque, and may change between releases.
 ///
 /// ```
 /// use scoped_recall::{Contribution, HydratedSource, contribution_id, scope};
@@ -25,17 +25,25 @@ use crate::scope::Path;
 pub struct CacheKey(String);
 
 impl CacheKey {
-    /// `scopes` is empty for scope-blind content.
-    pub(super) fn new(spec: &Declaration, scopes: &[&Path], content: &Content<'_>) -> Option<Self> {
+    /// The key of `content`, which `contribution` gave when it was [read](Contribution::read) at
+    /// `scope`. It is `None` if the content must not be cached.
+    ///
+    /// It reads nothing, so the key and the content agree even if the source has changed since.
+    #[must_use]
+    pub fn of<A, W: Reads<A>>(
+        contribution: &Contribution<A>,
+        scope: &Scope<W>,
+        content: &Content<'_>,
+    ) -> Option<Self> {
         let (origin, identity) = match content {
             Content::Authored(text) => ("authored", (*text).into()),
             Content::Recalled(reading) => {
                 ("recalled", Some(reading.revision()).filter(|revision| !revision.is_empty())?)
             }
         };
-        let scopes: Vec<_> = scopes.iter().map(|scope| scope.as_str()).collect();
+        let (spec, scopes) = (contribution.spec(), contribution.keyed_scopes(scope.erased()));
         // As JSON, so that no part can run into the next.
-        let parts = serde_json::json!([spec.id, spec.sharing, scopes, origin, identity]);
+        let parts = serde_json::json!([spec.id, spec.sharing, scopes, origin, digest(identity)]);
         Some(Self(parts.to_string()))
     }
 

@@ -45,6 +45,10 @@ pub struct Declaration {
     pub pinned: bool,
     /// Whether an offline compile fails rather than go without it. The default is true.
     pub requires_hydration: bool,
+    /// Whether its passages are numbered for the model to cite. The default is false.
+    pub cited: bool,
+    /// The most of a prompt's budget that it may take, in the budget's unit. The default is no cap.
+    pub cap: Option<usize>,
 }
 
 impl Declaration {
@@ -61,6 +65,8 @@ impl Declaration {
             inherit: true,
             pinned: false,
             requires_hydration: true,
+            cited: false,
+            cap: None,
         }
     }
 }
@@ -76,12 +82,16 @@ vocabulary! {
         Inherit = "inherit",
         Pinned = "pinned",
         RequiresHydration = "requires_hydration",
+        Cited = "cited",
+        Cap = "cap",
     }
 }
 
 impl Serialize for Declaration {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_struct("Declaration", 9)?;
+        // The specification has neither `cited` nor `cap`, so each is written only if it is set.
+        let keys = 9 + usize::from(self.cited) + usize::from(self.cap.is_some());
+        let mut map = serializer.serialize_struct("Declaration", keys)?;
         map.serialize_field(Key::Id.as_str(), &self.id)?;
         map.serialize_field(Key::Capability.as_str(), &self.capability)?;
         map.serialize_field(Key::Layer.as_str(), &self.layer)?;
@@ -91,6 +101,12 @@ impl Serialize for Declaration {
         map.serialize_field(Key::Inherit.as_str(), &self.inherit)?;
         map.serialize_field(Key::Pinned.as_str(), &self.pinned)?;
         map.serialize_field(Key::RequiresHydration.as_str(), &self.requires_hydration)?;
+        if self.cited {
+            map.serialize_field(Key::Cited.as_str(), &self.cited)?;
+        }
+        if self.cap.is_some() {
+            map.serialize_field(Key::Cap.as_str(), &self.cap)?;
+        }
         map.end()
     }
 }
@@ -132,6 +148,8 @@ impl<'de> Visitor<'de> for DeclarationVisitor {
                 Key::Inherit => read.inherit = map.next_value()?,
                 Key::Pinned => read.pinned = map.next_value()?,
                 Key::RequiresHydration => read.requires_hydration = map.next_value()?,
+                Key::Cited => read.cited = map.next_value()?,
+                Key::Cap => read.cap = map.next_value()?,
             }
         }
         if !seen.contains(&Key::Id) {

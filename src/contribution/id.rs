@@ -5,7 +5,8 @@ use std::{borrow::Cow, fmt, str::FromStr};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::seal::Sealed;
-use crate::scope::{ContractError, Shown, deserialize_parsed};
+use crate::error::{ContractError, field};
+use crate::scope::deserialize_parsed;
 
 /// A contribution's name: one or more of `A-Z a-z 0-9 _ . -`.
 ///
@@ -31,7 +32,7 @@ impl ContributionId {
     /// If it is empty or has any other character.
     pub fn parse(id: &str) -> Result<Self, ContractError> {
         if !is_valid(id) {
-            return Err(ContractError::InvalidId { id: Shown::new(id).to_string() });
+            return Err(ContractError::InvalidId { id: field(id) });
         }
         Ok(Self(Cow::Owned(id.to_owned())))
     }
@@ -41,10 +42,6 @@ impl ContributionId {
     #[inline]
     pub fn as_str(&self) -> &str {
         &self.0
-    }
-
-    pub(super) fn shown(&self) -> String {
-        Shown::new(&self.0).to_string()
     }
 }
 

@@ -8,11 +8,16 @@ use std::{
 
 use serde_json::Value;
 
-use super::Untrusted;
+use super::{Metadata, Untrusted};
+use crate::{
+    kind::MemoryKind,
+    scope::{AnyScope, Path},
+};
 
 /// One piece of recalled text, with what is known of where it came from.
 ///
-/// A prompt shows the text and its date, and nothing else.
+/// A prompt shows the text and its date. A [cited](crate::Builder::cited) one also shows a number,
+/// and the name of its document.
 ///
 /// ```
 /// use std::time::SystemTime;
@@ -26,18 +31,29 @@ use super::Untrusted;
 pub struct Passage {
     text: Untrusted,
     id: Option<Arc<str>>,
-    /// With its day, which a compile would otherwise work out each time it measures a draft.
-    recorded_at: Option<(SystemTime, i64)>,
+    recorded_at: Option<SystemTime>,
     score: Option<f32>,
     distance: Option<usize>,
-    metadata: Option<Arc<Value>>,
+    metadata: Option<Metadata>,
+    kind: MemoryKind,
+    /// The name of its conversation or document, and its place there.
+    episode: Option<(Arc<str>, u64)>,
 }
 
 impl Passage {
     /// A passage with no provenance.
     pub fn new(text: impl Into<Untrusted>) -> Self {
         let text = text.into();
-        Self { text, id: None, recorded_at: None, score: None, distance: None, metadata: None }
+        Self {
+            text,
+            id: None,
+            recorded_at: None,
+            score: None,
+            distance: None,
+            metadata: None,
+            kind: MemoryKind::Fact,
+            episode: None,
+        }
     }
 
     /// Sets the id of the memory that it came from.
@@ -49,7 +65,7 @@ impl Passage {
     /// Sets when it was recorded.
     #[must_use]
     pub fn with_recorded_at(self, time: SystemTime) -> Self {
-        Self { recorded_at: Some((time, day_of(time))), ..self }
+        Self { recorded_at: Some(time), ..self }
     }
 
     /// Sets how well it matched.
@@ -67,7 +83,29 @@ impl Passage {
     /// Sets its metadata.
     #[must_use]
     pub fn with_metadata(self, metadata: impl Into<Arc<Value>>) -> Self {
-        Self { metadata: Some(metadata.into()), ..self }
+        Self { metadata: Some(Metadata::Parsed(metadata.into())), ..self }
+    }
+
+    /// Makes it the part of a document that stands at `order`. A prompt keeps a document's parts in
+    /// their order.
+    #[must_use]
+    pub fn in_document(self, name: impl Into<Arc<str>>, order: u64) -> Self {
+        Self { kind: MemoryKind::Part, episode: Some((name.into(), order)), ..self }
+    }
+
+    /// Makes it the message of a conversation that stands at `order`.
+    #[must_use]
+    pub fn in_conversation(self, name: impl Into<Arc<str>>, order: u64) -> Self {
+        Self { kind: MemoryKind::Message, episode: Some((name.into(), order)), ..self }
+    }
+
+    #[cfg(feature = "memory")]
+    pub(crate) fn with_stored_metadata(self, json: Arc<str>) -> Self {
+        Self { metadata: Some(Metadata::stored(json)), ..self }
+    }
+
+    pub(super) fn owned_by(self, owner: &Path) -> Self {
+        Self { text: self.text.owned_by(owner), ..self }
     }
 
     /// The text.
@@ -86,14 +124,14 @@ impl Passage {
     /// When it was recorded.
     #[must_use]
     pub fn recorded_at(&self) -> Option<SystemTime> {
-        self.recorded_at.map(|(time, _)| time)
+        self.recorded_at
     }
 
-    /// The date that a prompt shows for it, in days since 1970-01-01, UTC.
+    /// The day on which it was recorded, in days since 1970-01-01, UTC.
     #[must_use]
     #[inline]
     pub fn day(&self) -> Option<i64> {
-        self.recorded_at.map(|(_, day)| day)
+        self.recorded_at.map(day_of)
     }
 
     /// How well it matched. Scores compare only within one recall.
@@ -111,7 +149,32 @@ impl Passage {
     /// The metadata that was stored with it.
     #[must_use]
     pub fn metadata(&self) -> Option<&Value> {
-        self.metadata.as_deref()
+        self.metadata.as_ref()?.value()
+    }
+
+    /// Whether it is a fact, a message of a conversation or a part of a document.
+    #[must_use]
+    pub fn kind(&self) -> MemoryKind {
+        self.kind
+    }
+
+    /// The name of its conversation or document.
+    #[must_use]
+    pub fn episode(&self) -> Option<&str> {
+        self.episode.as_ref().map(|(name, _)| &**name)
+    }
+
+    /// Its place in its conversation or document: a later one has a higher number.
+    #[must_use]
+    pub fn order(&self) -> Option<u64> {
+        self.episode.as_ref().map(|&(_, order)| order)
+    }
+
+    /// The scope that owns its text: the one that it is stored in, or else that of the first
+    /// [`HydratedSource`](crate::HydratedSource) that held it.
+    #[must_use]
+    pub fn scope(&self) -> Option<AnyScope> {
+        self.text.owner().cloned().map(AnyScope::from_path)
     }
 }
 
@@ -138,12 +201,12 @@ impl From<&Self> for Passage {
     }
 }
 
-/// Leaves out the metadata, which may be as private as the text.
+/// Leaves out the id, the episode and the metadata, which may be as private as the text.
 impl fmt::Debug for Passage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Passage")
             .field("text", &self.text)
-            .field("id", &self.id)
+            .field("kind", &self.kind)
             .field("recorded_at", &self.recorded_at())
             .field("score", &self.score)
             .field("distance", &self.distance)

@@ -7,6 +7,7 @@ use std::{
 };
 
 use super::Passage;
+use crate::scope::Path;
 
 /// What a [`Source`](crate::Source) answers: passages, best first, and a revision.
 ///
@@ -46,6 +47,13 @@ impl Reading {
         Self { revision: Revision::Digest, ..self }
     }
 
+    /// Changes the passages of a reading whose revision is their digest.
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Vec<Passage>)) {
+        let mut passages = self.passages.to_vec();
+        change(&mut passages);
+        self.passages = passages.into();
+    }
+
     /// The passages, best first.
     #[must_use]
     #[inline]
@@ -61,22 +69,28 @@ impl Reading {
     pub fn revision(&self) -> Cow<'_, str> {
         match &self.revision {
             Revision::Stated(revision) => Cow::Borrowed(revision),
-            Revision::Digest => Cow::Owned(digest(&self.passages)),
+            Revision::Digest => Cow::Owned(digest_passages(&self.passages)),
         }
     }
 }
 
-/// 128 bits. It need not be cryptographic: a cache key holds the scope beside it, so it only ever
-/// tells apart the readings of one contribution in one scope.
-fn digest(passages: &[Passage]) -> String {
+fn digest_passages(passages: &[Passage]) -> String {
+    let identity = |passage| {
+        let passage: &Passage = passage;
+        let place = (passage.id(), passage.kind(), passage.episode(), passage.order());
+        let rank = (passage.score().map(f32::to_bits), passage.distance());
+        let owner = passage.text().owner().map(Path::as_str);
+        (passage.text(), owner, passage.recorded_at(), place, rank, passage.metadata())
+    };
+    digest(passages.iter().map(identity).collect::<Vec<_>>())
+}
+
+/// 128 bits of SipHash. It need not be cryptographic: a cache key holds the scope beside it, so it
+/// only ever tells apart the contents of one contribution in one scope.
+pub(super) fn digest(content: impl Hash) -> String {
     let [high, low] = [0_u8, 1].map(|lane| {
         let mut hasher = DefaultHasher::new();
-        lane.hash(&mut hasher);
-        for passage in passages {
-            (passage.text(), passage.id(), passage.recorded_at()).hash(&mut hasher);
-            let score = passage.score().map(f32::to_bits);
-            (score, passage.distance(), passage.metadata()).hash(&mut hasher);
-        }
+        (lane, &content).hash(&mut hasher);
         hasher.finish()
     });
     format!("{high:016x}{low:016x}")

@@ -2,8 +2,9 @@
 
 use std::{error::Error, sync::Arc};
 
-use super::{Awareness, ContributionId, Reading, ScopeAware};
-use crate::scope::{ContractError, Path, Scope};
+use super::{Awareness, CheckedId, ContributionId, Reading, Reads, ScopeAware};
+use crate::error::ContractError;
+use crate::scope::{Path, Scope};
 
 /// Where a recalled contribution gets its passages. Implement it for your own retrieval.
 ///
@@ -21,7 +22,7 @@ use crate::scope::{ContractError, Path, Scope};
 ///     const OFFLINE_SAFE: bool = true;
 ///
 ///     fn read(&self, request: &SourceRequest<V0>) -> Result<Reading, Box<dyn Error + Send + Sync>> {
-///         let user = request.scope().up_to("principal")?;
+///         let user = request.scope().up_to_principal()?;
 ///         Ok(Reading::new(self.0.get(&user).into_iter().flatten()))
 ///     }
 /// }
@@ -79,6 +80,23 @@ pub struct SourceRequest<A> {
 }
 
 impl<A> SourceRequest<A> {
+    /// The request that a source gets when contribution `id` is read at `scope`, for its tests.
+    ///
+    /// ```
+    /// use scoped_recall::{Source, SourceRequest, StaticSource, contribution_id, scope};
+    ///
+    /// let request = SourceRequest::new(contribution_id!("hours"), &scope!("acme"), 0);
+    /// let reading = StaticSource::new("We open at nine.").read(&request)?;
+    /// assert_eq!(reading.passages().len(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())
+    /// ```
+    pub fn new<W: Reads<A>>(id: impl CheckedId, scope: &Scope<W>, turn: u64) -> Self
+    where
+        A: Awareness,
+    {
+        Self { id: id.into_id(), scope: A::tell(scope.erased()), turn }
+    }
+
     /// The contribution that is being read.
     #[must_use]
     pub fn contribution_id(&self) -> &ContributionId {
@@ -131,7 +149,7 @@ impl<S: Source> ErasedSource for S {
         let request = SourceRequest { id: id.clone(), scope: S::Awareness::tell(scope), turn };
         self.read(&request).map_err(|error| match error.downcast::<ContractError>() {
             Ok(refusal) => *refusal,
-            Err(other) => ContractError::SourceFailed { id: id.shown(), source: other.into() },
+            Err(other) => ContractError::SourceFailed { id: id.to_string(), source: other.into() },
         })
     }
 }

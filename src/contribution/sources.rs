@@ -1,11 +1,13 @@
 //! The two sources that hold their passages ready.
 
-use std::{borrow::Borrow, error::Error};
+use std::{cmp::Ordering, collections::HashSet, error::Error};
 
 use super::{Blind, ContributionId, Passage, Reading, Source, SourceRequest};
-use crate::scope::{ContractError, Path, SameVersion, Scope, Version};
+use crate::error::ContractError;
+use crate::scope::{CheckedScope, Path, SameVersion, Scope, Version};
 
-/// The result of a recall, bound to the scope that it was made at.
+/// The result of a recall, bound to the scope that it was made at. It is "hydrated" because its
+/// passages have been fetched already, so that reading it waits for nothing.
 ///
 /// It reads at exactly that scope. Any other is an error and never empty text, so a recall that a
 /// pool or a cache hands to the wrong request fails loudly.
@@ -27,12 +29,50 @@ pub struct HydratedSource<V> {
 }
 
 impl<V: Version> HydratedSource<V> {
-    /// Binds passages, best first, to a scope. You vouch that they are visible there.
+    /// Binds passages, best first, to a scope.
+    ///
+    /// Text that has no owner yet now belongs to `scope`, and you vouch that it is visible there.
+    /// Text that has an owner keeps it, and a read fails unless that owner covers the reader.
     pub fn new(
-        scope: impl Borrow<Scope<V>>,
+        scope: impl CheckedScope<Version = V>,
         passages: impl IntoIterator<Item = impl Into<Passage>>,
     ) -> Self {
-        Self { scope: scope.borrow().clone(), reading: Reading::new(passages).with_digest() }
+        let scope = scope.as_scope().clone();
+        let owned = passages.into_iter().map(|passage| passage.into().owned_by(scope.erased()));
+        Self { reading: Reading::new(owned).with_digest(), scope }
+    }
+
+    /// Runs retrieval of your own for one scope, and binds its result to that same scope.
+    ///
+    /// With [`new`](Self::new) the scope is named twice, once for the query and once for the
+    /// binding, and the two can differ. Here they are one value.
+    ///
+    /// ```
+    /// use scoped_recall::{HydratedSource, Scope, V0, scope};
+    ///
+    /// async fn open_tickets(scope: Scope<V0>) -> std::io::Result<Vec<String>> {
+    ///     Ok(vec![format!("The printer at {} jams", scope.tenant())])
+    /// }
+    ///
+    /// # #[tokio::main] async fn main() -> std::io::Result<()> {
+    /// let tickets = HydratedSource::fetch(scope!("acme/alice"), open_tickets).await?;
+    /// assert_eq!(tickets.passages()[0].text().expose(), "The printer at acme jams");
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    /// Those of `retrieve`.
+    pub async fn fetch<
+        P: IntoIterator<Item: Into<Passage>>,
+        E,
+        F: Future<Output = Result<P, E>>,
+    >(
+        scope: impl CheckedScope<Version = V>,
+        retrieve: impl FnOnce(Scope<V>) -> F,
+    ) -> Result<Self, E> {
+        let scope = scope.as_scope().clone();
+        let passages = retrieve(scope.clone()).await?;
+        Ok(Self::new(scope, passages))
     }
 
     /// The scope that it is bound to.
@@ -45,6 +85,54 @@ impl<V: Version> HydratedSource<V> {
     #[must_use]
     pub fn passages(&self) -> &[Passage] {
         self.reading.passages()
+    }
+
+    /// Keeps only the passages that `keep` accepts.
+    ///
+    /// ```
+    /// use scoped_recall::{HydratedSource, Passage, scope};
+    ///
+    /// let scored = [("tea", 0.2), ("chess", 0.9), ("Porto", 0.6)];
+    /// let passages = scored.map(|(text, score)| Passage::new(text).with_score(score));
+    /// let mut recall = HydratedSource::new(scope!("acme/alice"), passages);
+    ///
+    /// recall.retain(|passage| passage.score() < Some(0.8));
+    /// recall.sort_by(|a, b| b.score().partial_cmp(&a.score()).expect("no score is NaN"));
+    /// recall.truncate(1);
+    /// assert_eq!(recall.passages()[0].text().expose(), "Porto");
+    /// ```
+    pub fn retain(&mut self, keep: impl FnMut(&Passage) -> bool) {
+        self.reading.edit(|passages| passages.retain(keep));
+    }
+
+    /// Ranks the passages anew, best first. The sort is stable.
+    pub fn sort_by(&mut self, compare: impl FnMut(&Passage, &Passage) -> Ordering) {
+        self.reading.edit(|passages| passages.sort_by(compare));
+    }
+
+    /// Keeps only the best `len` passages.
+    pub fn truncate(&mut self, len: usize) {
+        self.reading.edit(|passages| passages.truncate(len));
+    }
+
+    /// Adds the passages of `other` after its own, but for those that it has already.
+    ///
+    /// # Errors
+    /// If `other` was made at a scope that does not cover this source's. Nothing is added then.
+    pub fn merge<W: SameVersion<V>>(
+        &mut self,
+        other: HydratedSource<W>,
+    ) -> Result<(), ContractError> {
+        other.scope.erased().require_descendant(self.scope.erased())?;
+        // Not the whole passage, since two recalls give one memory different scores.
+        fn memory(passage: &Passage) -> (Option<&str>, Option<&str>, &str) {
+            (passage.text().owner().map(Path::as_str), passage.id(), passage.text().expose())
+        }
+        let mut seen: HashSet<_> = self.passages().iter().map(memory).collect();
+        let new = other.reading.passages().iter().filter(|passage| seen.insert(memory(passage)));
+        let new: Vec<_> = new.cloned().collect();
+        self.reading.edit(|passages| passages.extend(new));
+        Ok(())
     }
 
     /// The same passages, bound to this source's scope or one below it.
@@ -89,9 +177,9 @@ pub(super) fn require_binding(
         return Ok(());
     }
     Err(ContractError::WrongScope {
-        id: id.shown(),
-        bound: bound.shown(),
-        requested: requested.shown(),
+        id: id.to_string(),
+        bound: bound.to_string(),
+        requested: requested.to_string(),
     })
 }
 
@@ -110,7 +198,10 @@ pub(super) fn require_binding(
 pub struct StaticSource(Reading);
 
 impl StaticSource {
-    /// You vouch that every tenant may see the passage.
+    /// A source of one passage.
+    ///
+    /// Text that has an owner keeps it, and a read fails unless that owner covers the reader. For
+    /// any other text, you vouch that every tenant may see it.
     pub fn new(passage: impl Into<Passage>) -> Self {
         Self(Reading::new([passage]).with_digest())
     }

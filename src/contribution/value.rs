@@ -10,7 +10,8 @@ use super::{
     source::ErasedSource,
     sources::require_binding,
 };
-use crate::scope::{ContractError, Path, SameVersion, Scope};
+use crate::error::ContractError;
+use crate::scope::{Path, SameVersion, Scope};
 
 /// One part of a prompt: text that the operator wrote, or passages that a source recalled.
 ///
@@ -45,12 +46,12 @@ use crate::scope::{ContractError, Path, SameVersion, Scope};
 /// `A` is [`Blind`] for content that is the same for every tenant, and otherwise the version of
 /// the scope that it belongs to. A clone is cheap.
 pub struct Contribution<A = Blind> {
-    shared: Arc<Shared>,
+    inner: Arc<Inner>,
     awareness: PhantomData<fn() -> A>,
 }
 
 #[derive(Clone, Debug)]
-struct Shared {
+struct Inner {
     spec: Declaration,
     view: View,
     body: Body,
@@ -103,29 +104,29 @@ impl Contribution {
 
 impl<A> Contribution<A> {
     pub(super) fn new(spec: Declaration, view: View, body: Body) -> Self {
-        Self::sharing(Arc::new(Shared { spec, view, body, handed_down: None }))
+        Self::from_inner(Arc::new(Inner { spec, view, body, handed_down: None }))
     }
 
-    fn sharing(shared: Arc<Shared>) -> Self {
-        Self { shared, awareness: PhantomData }
+    fn from_inner(inner: Arc<Inner>) -> Self {
+        Self { inner, awareness: PhantomData }
     }
 
     /// Its name.
     #[must_use]
     pub fn id(&self) -> &ContributionId {
-        &self.shared.spec.id
+        &self.inner.spec.id
     }
 
     /// Every setting, as data that serde can write.
     #[must_use]
     pub fn spec(&self) -> &Declaration {
-        &self.shared.spec
+        &self.inner.spec
     }
 
     /// Whether it is authored or recalled, with the settings that depend on that.
     #[must_use]
     pub fn view(&self) -> View {
-        self.shared.view
+        self.inner.view
     }
 
     /// The same contribution, typed so that scope-blind and scope-aware ones can share a `Vec`.
@@ -134,24 +135,25 @@ impl<A> Contribution<A> {
     where
         A: FitsIn<V>,
     {
-        Contribution::sharing(self.shared)
+        Contribution::from_inner(self.inner)
     }
 
     /// Its content, for one scope and turn.
     ///
     /// # Errors
-    /// If it belongs to another scope, or its source fails.
+    /// If it or one of its passages belongs to another scope, or its source fails.
     pub fn read<W: Reads<A>>(
         &self,
         scope: &Scope<W>,
         turn: u64,
     ) -> Result<Content<'_>, ContractError> {
-        self.shared.read(scope.erased(), turn)
+        self.inner.read(scope.erased(), turn)
     }
 
     /// The key under which its content may be cached, or `None` if it must not be.
     ///
-    /// This reads the contribution, so a cache hit never skips the check of its binding.
+    /// This reads the contribution, so a cache hit never skips the check of its binding. For the
+    /// key and the content from one read, call [`read`](Contribution::read) and [`CacheKey::of`].
     ///
     /// # Errors
     /// As for [`read`](Contribution::read).
@@ -160,19 +162,21 @@ impl<A> Contribution<A> {
         scope: &Scope<W>,
         turn: u64,
     ) -> Result<Option<CacheKey>, ContractError> {
-        let Shared { spec, body, handed_down, .. } = &*self.shared;
-        let content = self.read(scope, turn)?;
-        let scope_aware = match body {
+        Ok(CacheKey::of(self, scope, &self.read(scope, turn)?))
+    }
+
+    /// The paths that a cache key holds for a read at `scope`. Scope-blind content has none.
+    pub(super) fn keyed_scopes<'a>(&'a self, scope: &'a Path) -> Vec<&'a str> {
+        let scope_aware = match &self.inner.body {
             Body::Authored(instructions) => instructions.is_scope_aware(),
             Body::Recalled(source) => source.is_scope_aware(),
         };
         // A revision means something only in the scope that the source was asked at.
-        let scopes: &[_] = match handed_down {
-            Some(HandedDown { from, to }) => &[from, to],
-            None if scope_aware => &[scope.erased()],
-            None => &[],
-        };
-        Ok(CacheKey::new(spec, scopes, &content))
+        match &self.inner.handed_down {
+            Some(HandedDown { from, to }) => vec![from.as_str(), to.as_str()],
+            None if scope_aware => vec![scope.as_str()],
+            None => Vec::new(),
+        }
     }
 
     /// This contribution for a sub-agent: at `descendant` it reads as this one reads at `parent`.
@@ -187,22 +191,32 @@ impl<A> Contribution<A> {
     ) -> Result<Self, ContractError> {
         parent.erased().require_descendant(descendant.erased())?;
         // Everything else reads the same in a scope and below it.
-        if !matches!(&self.shared.body, Body::Recalled(source) if source.is_scope_aware()) {
+        if !matches!(&self.inner.body, Body::Recalled(source) if source.is_scope_aware()) {
             return Ok(self.clone());
         }
-        let from = self.shared.source_scope(parent.erased())?.clone();
+        let from = self.inner.source_scope(parent.erased())?.clone();
         let handed_down = Some(HandedDown { from, to: descendant.erased().clone() });
-        Ok(Self::sharing(Arc::new(Shared { handed_down, ..Shared::clone(&self.shared) })))
+        Ok(Self::from_inner(Arc::new(Inner { handed_down, ..Inner::clone(&self.inner) })))
     }
 }
 
-impl Shared {
+impl Inner {
     fn read(&self, scope: &Path, turn: u64) -> Result<Content<'_>, ContractError> {
         let id = &self.spec.id;
         match &self.body {
             Body::Authored(instructions) => instructions.read_at(id, scope).map(Content::Authored),
             Body::Recalled(source) => {
-                source.read_at(id, self.source_scope(scope)?, turn).map(Content::Recalled)
+                let reading = source.read_at(id, self.source_scope(scope)?, turn)?;
+                let mut owners =
+                    reading.passages().iter().filter_map(|passage| passage.text().owner());
+                match owners.find(|owner| !owner.covers(scope)) {
+                    Some(owner) => Err(ContractError::ForeignPassage {
+                        id: id.to_string(),
+                        owner: owner.to_string(),
+                        requested: scope.to_string(),
+                    }),
+                    None => Ok(Content::Recalled(reading)),
+                }
             }
         }
     }
@@ -220,7 +234,7 @@ impl Shared {
 
 impl<A> Clone for Contribution<A> {
     fn clone(&self) -> Self {
-        Self::sharing(Arc::clone(&self.shared))
+        Self::from_inner(Arc::clone(&self.inner))
     }
 }
 

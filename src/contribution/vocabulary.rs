@@ -1,6 +1,6 @@
 //! The words of a declaration, as they go over the wire.
 
-use crate::scope::{ContractError, Shown};
+use crate::error::{ContractError, field};
 
 /// Defines an enum together with its wire form, so that each word is spelled once.
 macro_rules! vocabulary {
@@ -25,7 +25,7 @@ macro_rules! vocabulary {
         }
 
         impl std::str::FromStr for $name {
-            type Err = $crate::scope::ContractError;
+            type Err = $crate::error::ContractError;
 
             fn from_str(word: &str) -> Result<Self, Self::Err> {
                 match word {
@@ -61,7 +61,7 @@ pub(super) fn unknown_word(
     what: &'static str,
     permitted: &'static [&'static str],
 ) -> ContractError {
-    ContractError::UnknownWord { word: Shown::new(word).to_string(), what, permitted }
+    ContractError::UnknownWord { word: field(word), what, permitted }
 }
 
 vocabulary! {

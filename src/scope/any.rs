@@ -4,7 +4,8 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{ContractError, Path, Scope, V0, V1, Version, deserialize_parsed};
+use super::{FromOutside, Path, Scope, V0, V1, Version, deserialize_parsed};
+use crate::error::ContractError;
 
 /// A scope of either version, for reading data that may hold both.
 ///
@@ -50,7 +51,7 @@ impl AnyScope {
         self.erased().is_native().into()
     }
 
-    fn from_path(path: Path) -> Self {
+    pub(crate) fn from_path(path: Path) -> Self {
         match path.is_native() {
             false => Self::V0(Scope::from_path(path)),
             true => Self::V1(Scope::from_path(path)),
@@ -77,7 +78,7 @@ impl<V: Version> TryFrom<AnyScope> for Scope<V> {
     fn try_from(scope: AnyScope) -> Result<Self, ContractError> {
         if scope.identity_version() != V::NUMBER {
             return Err(ContractError::MixedVersions {
-                scope: scope.erased().shown(),
+                scope: scope.erased().to_string(),
                 found: scope.identity_version(),
                 required: V::NUMBER,
             });
@@ -106,7 +107,11 @@ impl Serialize for AnyScope {
     }
 }
 
-impl<'de> Deserialize<'de> for AnyScope {
+#[doc(hidden)]
+impl<'de> Deserialize<'de> for AnyScope
+where
+    &'de Self: FromOutside,
+{
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserialize_parsed(deserializer)
     }

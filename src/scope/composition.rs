@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{ContractError, SameVersion, Scope, StatedScope, V1, Version};
+use super::{CheckedScope, Narrows, SameVersion, Scope, StatedScope, V1, Version};
+use crate::error::ContractError;
 
 /// Decides each turn's scope, always in the one version that the application was set up with.
 ///
 /// | the scope comes from | call |
 /// |---|---|
 /// | a client | [`turn_within`](Composition::turn_within) |
-/// | a service that has already authenticated it | [`turn_from`](Composition::turn_from) |
+/// | a service that has already authenticated it | [`turn_unchecked`](Composition::turn_unchecked) |
 /// | your own code | [`turn`](Composition::turn), [`turn_typed`](Composition::turn_typed) |
 ///
 /// ```
@@ -31,7 +32,7 @@ pub struct Composition<V> {
 }
 
 impl<V: Version> Composition<V> {
-    /// A composition with a default: in [`turn_from`](Self::turn_from), a turn that states no
+    /// A composition with a default: in [`turn_unchecked`](Self::turn_unchecked), a turn that states no
     /// scope acts on `bound`.
     ///
     /// `bound` is not a fence. A stated or authenticated scope wins over it.
@@ -51,34 +52,25 @@ impl<V: Version> Composition<V> {
     /// # Errors
     /// If the stated scope is malformed, empty or of the other version, or if `authenticated`
     /// does not cover it.
-    pub fn turn_within<W: SameVersion<V>>(
+    pub fn turn_within<W: SameVersion<V>, S: CheckedScope<Version = W>>(
         &self,
-        authenticated: &Scope<W>,
+        authenticated: &S,
         stated: Option<&StatedScope>,
     ) -> Result<Scope<V>, ContractError> {
-        let authenticated: Scope<V> = authenticated.retag();
-        let Some(stated) = stated else {
-            return Ok(authenticated);
-        };
-        let stated = stated.check::<V>()?;
-        if !authenticated.covers(&stated) {
-            return Err(ContractError::OutsideAuthenticated {
-                stated: stated.erased().shown(),
-                authenticated: authenticated.erased().shown(),
-            });
-        }
-        Ok(stated)
+        let authenticated: Scope<V> = authenticated.as_scope().retag();
+        stated.map_or(Ok(authenticated.clone()), |stated| stated.within(&authenticated))
     }
 
     /// The scope of a turn for a trusted caller: the one that it states, or else the bound one.
     ///
+    /// # Escape hatch
     /// The stated scope is taken as **already authenticated**, whichever tenant it names. For
     /// anything that a client sends, use [`turn_within`](Composition::turn_within).
     ///
     /// # Errors
     /// If the stated scope is malformed, empty or of the other version, or if there is none and
     /// the composition is [`unbound`](Composition::unbound).
-    pub fn turn_from(&self, stated: Option<&StatedScope>) -> Result<Scope<V>, ContractError> {
+    pub fn turn_unchecked(&self, stated: Option<&StatedScope>) -> Result<Scope<V>, ContractError> {
         match stated {
             Some(stated) => stated.check(),
             None => self.bound.clone().ok_or(ContractError::NoScopeStated),
@@ -87,8 +79,8 @@ impl<V: Version> Composition<V> {
 
     /// The scope of a turn that states a [`Scope`]. It wins, and must be of this version.
     #[must_use]
-    pub fn turn<W: SameVersion<V>>(&self, stated: &Scope<W>) -> Scope<V> {
-        stated.retag()
+    pub fn turn<W: SameVersion<V>, S: CheckedScope<Version = W>>(&self, stated: &S) -> Scope<V> {
+        stated.as_scope().retag()
     }
 
     /// The scope of a turn that states a [`TypedScope`], with every kind and id kept. `V1` only.

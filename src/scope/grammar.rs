@@ -1,5 +1,7 @@
 //! What a scope may be made of. These `const fn`s serve the literal macro and the parsers alike.
 
+use crate::error::{ContractError, field};
+
 /// The longest canonical path, in bytes.
 pub(super) const MAX_PATH_BYTES: usize = 65_536;
 
@@ -21,6 +23,23 @@ pub(super) enum Flaw {
     BlankName,
     ControlCharacter,
     TooLong,
+}
+
+impl Flaw {
+    /// The error for finding this flaw in `value`.
+    #[cold]
+    pub(super) fn in_value(self, value: &str) -> ContractError {
+        let value = field(value);
+        match self {
+            Self::NoLevels => ContractError::EmptyScope,
+            Self::EmptySegment => ContractError::EmptySegment { path: value },
+            Self::SegmentCharset => ContractError::SegmentCharset { value },
+            Self::TooDeep => ContractError::TooDeep { path: value },
+            Self::BlankName => ContractError::BlankName { name: value },
+            Self::ControlCharacter => ContractError::ControlCharacter { name: value },
+            Self::TooLong => ContractError::TooLong { value },
+        }
+    }
 }
 
 /// Checks one id of a positional scope.

@@ -1,22 +1,20 @@
 //! Where a memory lives, and which scope a turn acts on.
 
 mod any;
+mod checked;
 mod composition;
-mod error;
 mod grammar;
-mod kind;
 mod literal;
 mod path;
 mod positional;
-mod shown;
 mod stated;
+pub mod trusted_scope;
 mod value;
 mod version;
 
 pub use any::AnyScope;
+pub use checked::{CheckedScope, FromOutside, Narrows};
 pub use composition::{Composition, TakesTypedScope, TypedScope};
-pub use error::ContractError;
-pub use kind::ErrorKind;
 pub use literal::{native_literal_refusal, positional_literal_refusal};
 pub use positional::{AtPrincipal, AtSession, AtTenant, Lacks, Positional, TakesSession};
 pub use stated::StatedScope;
@@ -24,5 +22,6 @@ pub use value::Scope;
 pub use version::{SameVersion, V0, V1, Version};
 
 pub(crate) use path::Path;
-pub(crate) use shown::Shown;
 pub(crate) use stated::deserialize_parsed;
+
+pub(crate) use crate::error::{ContractError, ErrorKind, Shown};

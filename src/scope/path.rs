@@ -2,10 +2,10 @@
 
 use std::{borrow::Borrow, iter, sync::Arc};
 
-use super::{
-    ContractError, Shown,
-    grammar::{self, Flaw, NATIVE_CLOSE, NATIVE_ENVELOPE_BYTES, NATIVE_OPEN, POSITIONAL_KINDS},
+use super::grammar::{
+    self, Flaw, NATIVE_CLOSE, NATIVE_ENVELOPE_BYTES, NATIVE_OPEN, POSITIONAL_KINDS,
 };
+use crate::error::{ContractError, field};
 
 /// Ends each plain kind and id. It is a control character, so no name holds one.
 const NAME_END: char = '\0';
@@ -35,8 +35,7 @@ impl Path {
         if path.len() > grammar::MAX_PATH_BYTES {
             return Err(Flaw::TooLong.in_value(path));
         }
-        let not_canonical =
-            || ContractError::NonCanonicalPath { path: Shown::new(path).to_string() };
+        let not_canonical = || ContractError::NonCanonicalPath { path: field(path) };
         let (_tag, _version, levels): (&str, u8, Vec<(String, String)>) =
             serde_json::from_str(path).map_err(|_| not_canonical())?;
         // Writing it again checks the tag, the version and the spelling at once.
@@ -75,7 +74,7 @@ impl Path {
     }
 
     #[inline]
-    pub(super) fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         self.depth as usize
     }
 
@@ -106,7 +105,18 @@ impl Path {
         if self.covers(other) {
             return Ok(());
         }
-        Err(ContractError::NotADescendant { parent: self.shown(), requested: other.shown() })
+        Err(ContractError::NotADescendant {
+            parent: self.to_string(),
+            requested: other.to_string(),
+        })
+    }
+
+    /// The rule that text is used only in its owner's scope and below. `self` is the owner.
+    pub(crate) fn require_text_visible_at(&self, user: &Self) -> Result<(), ContractError> {
+        if self.covers(user) {
+            return Ok(());
+        }
+        Err(ContractError::ForeignText { owner: self.to_string(), requested: user.to_string() })
     }
 
     pub(super) fn levels(&self) -> impl Iterator<Item = (&str, &str)> + Clone {
@@ -127,7 +137,7 @@ impl Path {
     }
 
     /// The first `depth` levels, where `depth` is from 1 to this path's own.
-    pub(super) fn truncated(&self, depth: usize) -> Self {
+    pub(crate) fn truncated(&self, depth: usize) -> Self {
         if depth == self.depth() {
             return self.clone();
         }
@@ -141,17 +151,18 @@ impl Path {
             Self::new(&self.text[..len], len, depth)
         }
     }
-
-    /// The path as an error message shows it.
-    pub(crate) fn shown(&self) -> String {
-        Shown::new(self.as_str()).to_string()
-    }
 }
 
 impl PartialEq for Path {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.text, &other.text) || self.as_str() == other.as_str()
+    }
+}
+
+impl std::fmt::Display for Path {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.as_str())
     }
 }
 

@@ -3,9 +3,10 @@
 use std::marker::PhantomData;
 
 use super::{
-    ContractError, Path, Scope, V0,
+    Path, Scope, V0,
     grammar::{self, Flaw},
 };
+use crate::error::ContractError;
 
 /// Builds a [`Scope<V0>`] from ids: a tenant, then perhaps a principal, then perhaps a session.
 ///

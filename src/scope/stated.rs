@@ -7,12 +7,14 @@ use serde::{
     de::{self, SeqAccess, Visitor, value::SeqAccessDeserializer},
 };
 
-use super::{ContractError, Scope, Shown, Version};
+use super::{Scope, Version};
+use crate::error::ContractError;
 
 /// A scope that someone outside claims, and that nothing has checked yet.
 ///
-/// In JSON it is a path or an array of `[kind, id]` pairs. Only a
-/// [`Composition`](crate::Composition) turns it into a [`Scope`].
+/// In JSON it is a path or an array of `[kind, id]` pairs. It becomes a [`Scope`] only when
+/// it is checked against the authenticated one, by
+/// [`Composition::turn_within`](crate::Composition::turn_within) or by a `Subtree`.
 ///
 /// ```
 /// use scoped_recall::{Composition, StatedScope, V1, scope};
@@ -40,9 +42,7 @@ impl StatedScope {
             Claim::Levels(levels) => {
                 let native = Scope::from_levels(levels)?;
                 match V::NUMBER {
-                    0 => Err(ContractError::TypedScopeInV0 {
-                        levels: Shown::new(&format!("{levels:?}")).to_string(),
-                    }),
+                    0 => Err(ContractError::TypedScopeInV0 { levels: native.to_string() }),
                     _ => Ok(Scope::from_path(native.erased().clone())),
                 }
             }

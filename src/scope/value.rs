@@ -12,9 +12,10 @@ use std::{
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    AnyScope, ContractError, Path, Positional, SameVersion, Shown, V0, V1, Version,
-    deserialize_parsed,
+    AnyScope, FromOutside, Path, Positional, SameVersion, V0, V1, Version, deserialize_parsed,
+    grammar::POSITIONAL_KINDS,
 };
+use crate::error::{ContractError, field};
 
 /// Where a memory lives. A memory is visible in its scope and below, never above or beside it.
 ///
@@ -22,7 +23,7 @@ use super::{
 /// use scoped_recall::{Scope, scope};
 ///
 /// let session = Scope::positional("acme").principal("alice").session("s1").build()?;
-/// let alice = session.up_to("principal")?;
+/// let alice = session.up_to_principal()?;
 ///
 /// assert!(alice.covers(&session)); // below
 /// assert!(!alice.covers(&scope!("acme"))); // above
@@ -38,7 +39,10 @@ use super::{
 /// | built by | [`positional`](Scope::positional) | [`from_levels`](Scope::from_levels), [`child`](Scope::child) |
 ///
 /// Every value is valid, and has one path of at most 65,536 bytes, which is also its form in
-/// `Display`, `FromStr` and serde. Ids are never normalised or case-folded. A clone does not
+/// `Display`, `FromStr` and `Serialize`. It does not deserialize, since a scope in a request is
+/// only a claim: see [`StatedScope`](crate::StatedScope) and [`trusted_scope`](crate::trusted_scope).
+///
+/// Ids are never normalised or case-folded. A clone does not
 /// allocate. Scopes sort level by level, so a scope comes just before its descendants; to ask
 /// about visibility, use [`covers`](Scope::covers) and not `<`.
 pub struct Scope<V> {
@@ -50,6 +54,51 @@ impl Scope<V0> {
     /// Starts a positional scope at its tenant.
     pub fn positional(tenant: impl AsRef<str>) -> Positional {
         Positional::new(tenant.as_ref())
+    }
+
+    /// The tenant's id.
+    ///
+    /// ```
+    /// let alice = scoped_recall::scope!("acme/alice");
+    /// assert_eq!((alice.tenant(), alice.principal(), alice.session()), ("acme", Some("alice"), None));
+    /// ```
+    #[must_use]
+    pub fn tenant(&self) -> &str {
+        self.segments().next().expect("a scope has at least one level")
+    }
+
+    /// The principal's id, unless this is a tenant's own scope.
+    #[must_use]
+    pub fn principal(&self) -> Option<&str> {
+        self.segments().nth(1)
+    }
+
+    /// The session's id, if this is a session's scope.
+    #[must_use]
+    pub fn session(&self) -> Option<&str> {
+        self.segments().nth(2)
+    }
+
+    /// The tenant's scope. What is written there is visible to all of the tenant's principals.
+    #[must_use]
+    pub fn up_to_tenant(&self) -> Self {
+        Self::from_path(self.path.truncated(1))
+    }
+
+    /// The principal's scope. What is written there is visible in all of its sessions.
+    ///
+    /// # Errors
+    /// If this scope has no principal. It never falls back to the tenant.
+    pub fn up_to_principal(&self) -> Result<Self, ContractError> {
+        self.up_to(POSITIONAL_KINDS[1])
+    }
+
+    /// This scope, if it is a session's.
+    ///
+    /// # Errors
+    /// If it has no session. It never falls back to the principal.
+    pub fn up_to_session(&self) -> Result<Self, ContractError> {
+        self.up_to(POSITIONAL_KINDS[2])
     }
 }
 
@@ -123,22 +172,24 @@ impl<V: Version> Scope<V> {
 
     /// The ancestor that ends in the level of this kind, which may be this scope itself.
     ///
+    /// In `V0`, prefer [`up_to_principal`](Scope::up_to_principal) and its like, which cannot be
+    /// misspelt.
+    ///
     /// # Errors
     /// If no level has this kind, or several do.
     pub fn up_to(&self, kind: &str) -> Result<Self, ContractError> {
         let mut depths = (1..).zip(self.levels()).filter(|(_, level)| level.0 == kind);
-        let names = || (self.path.shown(), Shown::new(kind).to_string());
-        match (depths.next(), depths.next()) {
-            (Some((depth, _)), None) => self.ancestor(depth),
-            (None, _) => {
-                let (scope, kind) = names();
-                Err(ContractError::KindAbsent { scope, kind })
-            }
-            (Some(_), Some(_)) => {
-                let (scope, kind) = names();
-                Err(ContractError::KindRepeated { scope, kind })
-            }
-        }
+        let (scope, kind) = match (depths.next(), depths.next()) {
+            (Some((depth, _)), None) => return self.ancestor(depth),
+            _ => (self.to_string(), field(kind)),
+        };
+        Err(if self.levels().any(|level| level.0 == kind) {
+            ContractError::KindRepeated { scope, kind }
+        } else if V::NUMBER == 0 && !POSITIONAL_KINDS.contains(&&*kind) {
+            ContractError::UnknownKind { kind }
+        } else {
+            ContractError::KindAbsent { scope, kind }
+        })
     }
 
     /// The ancestor with `depth` levels: 1 is the root, and [`depth`](Scope::depth) is this scope.
@@ -150,7 +201,7 @@ impl<V: Version> Scope<V> {
     pub fn ancestor(&self, depth: usize) -> Result<Self, ContractError> {
         if !(1..=self.depth()).contains(&depth) {
             return Err(ContractError::NoSuchDepth {
-                scope: self.path.shown(),
+                scope: self.path.to_string(),
                 depth,
                 levels: self.depth(),
             });
@@ -266,7 +317,12 @@ impl<V> Serialize for Scope<V> {
     }
 }
 
-impl<'de, V: Version> Deserialize<'de> for Scope<V> {
+// This impl never applies. It exists so that the error is that of `FromOutside`.
+#[doc(hidden)]
+impl<'de, V: Version> Deserialize<'de> for Scope<V>
+where
+    &'de Self: FromOutside,
+{
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserialize_parsed(deserializer)
     }

@@ -1,5 +1,6 @@
 use std::{
     collections::HashSet,
+    sync::atomic::{AtomicUsize, Ordering},
     time::{Duration, UNIX_EPOCH},
 };
 
@@ -82,4 +83,28 @@ fn a_recalls_revision_is_a_digest_of_its_passages() {
 fn an_empty_revision_is_never_cached() {
     let live = recalled(Answers::<Blind>(|_| Ok(Reading::new(["text"]))));
     assert_eq!(live.cache_key(&scope!("acme"), 0).unwrap(), None);
+}
+
+#[test]
+fn a_key_digests_the_content_and_keeps_the_scope_whole() {
+    let scope = Scope::positional("a".repeat(1_000)).build().unwrap();
+    let text = Authored::for_scope(&scope, "secret ".repeat(7_000));
+    let key = key(Contribution::authored(contribution_id!("rules"), text).build(), &scope);
+    assert!(key.as_str().contains(scope.path()) && key.as_str().len() < 1_100, "{key}");
+    assert!(!format!("{key:?}").contains("secret"));
+}
+
+#[test]
+fn a_key_is_made_from_the_content_without_another_read() {
+    static READS: AtomicUsize = AtomicUsize::new(0);
+    let live = recalled(Answers::<Blind>(|_| {
+        let version = READS.fetch_add(1, Ordering::Relaxed).to_string();
+        Ok(Reading::new([&version]).with_revision(version))
+    }));
+    let acme = scope!("acme");
+    let [first, second] = [0, 1].map(|turn| live.read(&acme, turn).unwrap());
+    let key = |content| CacheKey::of(&live, &acme, content).unwrap();
+    assert_eq!(key(&first), key(&first));
+    assert_ne!(key(&first), key(&second));
+    assert_eq!(READS.load(Ordering::Relaxed), 2);
 }

@@ -5,6 +5,7 @@ mod cache_keys;
 mod declarations;
 mod messages;
 mod ordinary_code;
+mod ownership;
 mod properties;
 mod scopes;
 mod sources;

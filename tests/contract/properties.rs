@@ -65,8 +65,8 @@ fn paths_round_trip() {
         let parsed: Scope<V> = scope.to_string().parse().unwrap();
         assert!(parsed.levels().eq(levels.iter().map(|(kind, id)| (&**kind, &**id))));
         assert_eq!(AnyScope::parse(scope.path()).unwrap(), scope.clone().into());
-        let json = serde_json::to_string(scope).unwrap();
-        assert_eq!(&serde_json::from_str::<Scope<V>>(&json).unwrap(), scope);
+        let read: Scope<V> = trusted_scope::deserialize(serde_json::json!(scope)).unwrap();
+        assert_eq!(&read, scope);
     }
     sample(1_000, positional).iter().for_each(check);
     for pair in sample(1_000, native) {

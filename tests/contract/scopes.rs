@@ -155,11 +155,49 @@ fn an_ancestor_is_chosen_by_depth_or_by_kind() {
 }
 
 #[test]
+fn a_positional_scope_names_its_levels_without_a_string() {
+    let (acme, alice, session) = (scope!("acme"), scope!("acme/alice"), scope!("acme/alice/s1"));
+    fn ids(scope: &Scope<V0>) -> (&str, Option<&str>, Option<&str>) {
+        (scope.tenant(), scope.principal(), scope.session())
+    }
+    assert_eq!(ids(&acme), ("acme", None, None));
+    assert_eq!(ids(&alice), ("acme", Some("alice"), None));
+    assert_eq!(ids(&session), ("acme", Some("alice"), Some("s1")));
+
+    assert_eq!(session.up_to_tenant(), acme);
+    assert_eq!(session.up_to_principal().unwrap(), alice);
+    assert_eq!(session.up_to_session().unwrap(), session);
+    assert_refused!(acme.up_to_principal(), KindAbsent);
+    assert_refused!(alice.up_to_session(), KindAbsent);
+
+    // No client's input can cause this one.
+    assert_eq!(session.up_to("user").unwrap_err().kind(), ErrorKind::Fault);
+}
+
+#[test]
 fn serde_enforces_the_same_rules() {
-    assert_eq!(serde_json::to_string(&scope!("acme/alice")).unwrap(), r#""acme/alice""#);
-    let error = serde_json::from_str::<Scope<V0>>(r#""acme/""#).unwrap_err();
+    #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Job {
+        #[serde(with = "trusted_scope")]
+        owner: Scope<V0>,
+        #[serde(with = "trusted_scope", default)]
+        parent: Option<Scope<V0>>,
+        #[serde(with = "trusted_scope", default)]
+        others: Vec<AnyScope>,
+    }
+    let job = Job {
+        owner: scope!("acme/alice"),
+        parent: Some(scope!("acme")),
+        others: vec![scope!("org" => "acme").into()],
+    };
+    let json = serde_json::to_value(&job).unwrap();
+    assert_eq!(json["owner"], "acme/alice");
+    assert_eq!(serde_json::from_value::<Job>(json).unwrap(), job);
+
+    let read = |owner: &str| serde_json::from_str::<Job>(&format!(r#"{{"owner":{owner}}}"#));
+    let error = read(r#""acme/""#).unwrap_err();
     assert!(error.to_string().contains("has an empty level"), "{error}");
-    for json in ["null", "7", r#"["acme"]"#, r#"{"tenant":"acme"}"#] {
-        assert!(serde_json::from_str::<AnyScope>(json).is_err(), "{json}");
+    for owner in ["null", "7", r#"["acme"]"#, r#"{"tenant":"acme"}"#] {
+        assert!(read(owner).is_err(), "{owner}");
     }
 }

@@ -27,8 +27,9 @@ each_is!([Send, Sync, Unpin, Clone, Debug]:
     Contribution, Contribution<V0>, Builder<FromOperator, Blind>, Builder<FromRecall, V1>,
     HydratedSource<V0>, HydratedSource<V1>, StaticSource, Reading, Passage, Untrusted,
     SourceRequest<Blind>, SourceRequest<V0>, View, CacheKey, Prompt<V0>, Prompt<V1>, Compiled);
-each_is!([Send, Sync, Clone, Debug, Eq, Hash, Display, FromStr, Serialize, DeserializeOwned]:
+each_is!([Send, Sync, Clone, Debug, Eq, Hash, Display, FromStr, Serialize]:
     Scope<V0>, Scope<V1>, AnyScope, ContributionId, Layer, Tier, Sharing);
+each_is!([DeserializeOwned]: ContributionId, Layer, Tier, Sharing);
 each_is!([Ord]: Scope<V0>, Scope<V1>, ContributionId, Layer, Tier);
 each_is!([Serialize, DeserializeOwned]: StatedScope, Declaration);
 each_is!([Error, Send, Sync, Clone]: ContractError, CompileError);
@@ -47,6 +48,9 @@ assert_not_impl_any!(Passage: Display, AsRef<str>, Serialize, OperatorText);
 assert_not_impl_any!(String: AuthoredText, Into<Authored>, Into<ContributionId>);
 
 // Data from outside becomes neither instructions, nor a binding, nor an unchecked contribution.
+assert_not_impl_any!(Scope<V0>: DeserializeOwned);
+assert_not_impl_any!(Scope<V1>: DeserializeOwned);
+assert_not_impl_any!(AnyScope: DeserializeOwned);
 assert_not_impl_any!(Authored: DeserializeOwned, FromStr);
 assert_not_impl_any!(HydratedSource<V0>: DeserializeOwned, Default);
 assert_not_impl_any!(Contribution: DeserializeOwned, Default, From<Contribution<V0>>);
@@ -54,6 +58,5 @@ assert_not_impl_any!(Contribution: DeserializeOwned, Default, From<Contribution<
 // A version and a state cost nothing.
 assert_eq_size!(Scope<V0>, Scope<V1>, Option<Scope<V0>>, Composition<V1>);
 assert_eq_size!(Contribution, Contribution<V1>, Option<Contribution>, usize);
-assert_eq_size!(Untrusted, &str);
 const_assert!(size_of::<Scope<V0>>() <= 24);
 const_assert!(size_of::<ContractError>() <= 80);

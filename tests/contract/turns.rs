@@ -10,7 +10,7 @@ fn stated(json: &str) -> Option<StatedScope> {
 fn a_stated_scope_wins_and_only_absence_falls_back() {
     let composition = Composition::new(scope!("acme"));
     assert_eq!(composition.turn(&scope!("globex/bob")), scope!("globex/bob"));
-    let turn = |json| composition.turn_from(stated(json).as_ref());
+    let turn = |json| composition.turn_unchecked(stated(json).as_ref());
     assert_eq!(turn(r#""globex/bob""#).unwrap(), scope!("globex/bob"));
     assert_eq!(turn("null").unwrap(), scope!("acme"));
     assert_refused!(turn(r#""""#), EmptyScope);
@@ -19,7 +19,7 @@ fn a_stated_scope_wins_and_only_absence_falls_back() {
 
 #[test]
 fn an_unbound_composition_has_nothing_to_fall_back_on() {
-    assert_refused!(Composition::<V0>::unbound().turn_from(None), NoScopeStated);
+    assert_refused!(Composition::<V0>::unbound().turn_unchecked(None), NoScopeStated);
 }
 
 #[test]
@@ -28,13 +28,13 @@ fn a_turn_keeps_the_version_of_its_composition() {
     let native_path = StatedScope::from(scope!("tenant" => "acme").path());
 
     let positional = Composition::new(scope!("acme"));
-    assert_refused!(positional.turn_from(pairs.as_ref()), TypedScopeInV0);
-    assert_refused!(positional.turn_from(Some(&native_path)), MixedVersions);
+    assert_refused!(positional.turn_unchecked(pairs.as_ref()), TypedScopeInV0);
+    assert_refused!(positional.turn_unchecked(Some(&native_path)), MixedVersions);
 
     let native = Composition::<V1>::unbound();
-    assert_eq!(native.turn_from(pairs.as_ref()).unwrap(), scope!("tenant" => "acme"));
-    assert_eq!(native.turn_from(Some(&native_path)).unwrap(), scope!("tenant" => "acme"));
-    assert_refused!(native.turn_from(Some(&"acme".into())), MixedVersions);
+    assert_eq!(native.turn_unchecked(pairs.as_ref()).unwrap(), scope!("tenant" => "acme"));
+    assert_eq!(native.turn_unchecked(Some(&native_path)).unwrap(), scope!("tenant" => "acme"));
+    assert_refused!(native.turn_unchecked(Some(&"acme".into())), MixedVersions);
 }
 
 #[test]

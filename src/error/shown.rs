@@ -2,6 +2,12 @@
 
 use std::fmt::{self, Write};
 
+/// A value from outside, as an error's field. Any valid scope or id is kept whole, and anything
+/// longer is cut, so that an error never holds more than 64 KiB of a bad input.
+pub(crate) fn field(value: &str) -> String {
+    value[..value.floor_char_boundary(65_536)].to_owned()
+}
+
 /// A value that is safe to put in a message or a log: quoted, escaped, and shortened if long.
 pub(crate) struct Shown<'a> {
     head: &'a str,
