@@ -1,7 +1,7 @@
 //! Seeded properties of scopes, held against plain lists of levels.
 
 use fastrand::Rng;
-use scoped_recall::{AnyScope, Scope, V0, V1, Version};
+use scoped_recall::{AnyScope, Scope, V0, V1, Version, trusted_scope};
 
 type Levels = Vec<(String, String)>;
 

@@ -1,4 +1,4 @@
-use scoped_recall::{AnyScope, Scope, V0, V1, scope};
+use scoped_recall::{AnyScope, ErrorKind, Scope, V0, V1, scope, trusted_scope};
 
 use crate::assert_refused;
 
