@@ -14,6 +14,22 @@ pub enum StoreError {
     /// The database cannot be reached. A write that was under way may have been committed.
     #[error("the database cannot be reached; try again later")]
     Unreachable(#[source] Cause),
+    /// The database ended a statement or a transaction that ran or idled for too long.
+    #[error("the database gave up because one of its own time limits passed; try again later")]
+    TimedOut(#[source] Cause),
+    /// Another write changed what this one had read, so this one changed nothing.
+    #[error("another write changed the scope first; try again")]
+    Conflict,
+    /// The database, or the way to reach it, is not set up as the store needs.
+    #[error("{problem}; fix: {fix}")]
+    Misconfigured {
+        /// What is wrong.
+        problem: String,
+        /// What an operator can do about it.
+        fix: &'static str,
+        /// What the database answered, if it was asked.
+        source: Option<Cause>,
+    },
     /// There is no room for the write, which changed nothing.
     #[error("the database has no room left; fix: free some disk space and try again")]
     Full(#[source] Cause),
@@ -59,8 +75,11 @@ impl StoreError {
     /// Whether to try again or to call an operator.
     pub fn kind(&self) -> ErrorKind {
         match self {
-            Self::Busy | Self::Unreachable(_) => ErrorKind::Unavailable,
+            Self::Busy | Self::Unreachable(_) | Self::TimedOut(_) | Self::Conflict => {
+                ErrorKind::Unavailable
+            }
             Self::Full(_)
+            | Self::Misconfigured { .. }
             | Self::Foreign { .. }
             | Self::NewerFormat { .. }
             | Self::Damaged(_)

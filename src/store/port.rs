@@ -110,6 +110,11 @@ pub trait Store: Send + Sync + 'static {
     /// Any `limit` rows of any scope that are not live at `now`, or all if there are fewer.
     fn expired(&self, now: Timestamp, limit: u32) -> StoreFuture<'_, Vec<(Address, RecordId)>>;
 
+    /// How many reads can run at once. Loading large scopes takes at most half of them.
+    fn connections(&self) -> usize {
+        8
+    }
+
     /// Starts a transaction.
     fn begin(&self) -> StoreFuture<'_, Box<dyn Transaction>>;
 
@@ -195,6 +200,12 @@ pub trait Transaction: Send {
 pub enum Lock {
     /// The scope itself.
     Scope,
+    /// The scope itself, for a caller that can start again. It is the transaction's only lock.
+    ///
+    /// A store may treat it as `Scope`. Or it may take no lock, and check at the commit that the
+    /// scope still has the revision that was selected. Any call may then answer
+    /// [`StoreError::Conflict`]: nothing has changed, and the caller starts again with `Scope`.
+    Optimistic,
     /// Every scope that has the same root. One transaction may take any number of these.
     Root,
 }

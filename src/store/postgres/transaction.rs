@@ -48,7 +48,7 @@ impl Transaction for Writer {
         let statement = match lock {
             Lock::Root => query("SELECT pg_advisory_xact_lock($1, $2)").bind(LOCK_CLASS).bind(root),
             // The root always comes first, so two writers cannot deadlock.
-            Lock::Scope => query(
+            Lock::Scope | Lock::Optimistic => query(
                 "WITH root AS MATERIALIZED (SELECT pg_advisory_xact_lock_shared($1, $2))
                  SELECT pg_advisory_xact_lock($1 + 1, $3) FROM root",
             )
