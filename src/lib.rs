@@ -100,7 +100,9 @@ pub use search::Language;
 pub use store::*;
 // The ones that a helper function of an application may have to name.
 #[doc(no_inline)]
-pub use typestate::{AuthoredText, Builder, Built, CheckedScope, FitsIn, Positional, Reads, SameVersion};
+pub use typestate::{
+    AuthoredText, Builder, Built, CheckedScope, FitsIn, Positional, Reads, SameVersion,
+};
 
 /// What only the author of a prompt compiler needs.
 pub mod compiler {
@@ -115,12 +117,12 @@ pub mod typestate {
     pub use crate::{
         contribution::{
             AuthoredText, AuthoredTier, Awareness, Builder, Built, CheckedId, FitsIn, FromOperator,
-            FromRecall, NeverText, NotYet, OperatorText, Pinnable, Reads, RecallLayer, RecallTier, ScopeAware,
-            Set, SharingFor, Unset, ValueOf,
+            FromRecall, NeverText, NotYet, OperatorText, Pinnable, Reads, RecallLayer, RecallTier,
+            ScopeAware, Set, SharingFor, Unset, ValueOf,
         },
         scope::{
-            AtPrincipal, AtSession, AtTenant, CheckedScope, FromOutside, Lacks, Narrows, Positional, SameVersion, TakesSession,
-            TakesTypedScope,
+            AtPrincipal, AtSession, AtTenant, CheckedScope, FromOutside, Lacks, LevelId, Narrows,
+            Positional, SameVersion, TakesSession, TakesTypedScope,
         },
     };
 }

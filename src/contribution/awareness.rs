@@ -56,10 +56,10 @@ impl<V: Version> ScopeAware for V {}
 
 /// The rule that a prompt of version `V` takes content that is [`Blind`] or of version `V`.
 #[diagnostic::on_unimplemented(
-    message = "scope versions never share visibility: a `{Self}` contribution was used where `{V}` is required",
+    message = "scope versions never share visibility, and `{Self}` content is not known to fit a `{V}` prompt",
     label = "this needs a `{V}` contribution, or a scope-blind one",
     note = "why: the versions are separate trees, so nothing made for a scope in one belongs in the other's prompt",
-    note = "fix: make the contribution and the prompt from the same scope; generic code takes one `V: Version` for both",
+    note = "fix: make the contribution and the prompt from the same scope; generic code takes one `V: Version` for both, and a source of `Awareness = V`",
     note = "see: scoped_recall::guide::ch2_versions"
 )]
 pub trait FitsIn<V>: Sealed<V> + Ours {}

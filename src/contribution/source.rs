@@ -8,8 +8,8 @@ use crate::scope::{Path, Scope};
 
 /// Where a recalled contribution gets its passages. Implement it for your own retrieval.
 ///
-/// Reading is synchronous. Retrieval that must wait runs before the compile, and puts its result
-/// in a [`HydratedSource`](crate::HydratedSource).
+/// Reading is synchronous. Retrieval that must wait runs before the compile, in
+/// [`HydratedSource::fetch`](crate::HydratedSource::fetch).
 ///
 /// ```
 /// use std::{collections::HashMap, error::Error};
@@ -34,7 +34,8 @@ use crate::scope::{Path, Scope};
     message = "a recalled contribution reads from a `Source`, and `{Self}` is not one",
     label = "not a `Source`",
     note = "why: a source says whose text it holds, so that one tenant's cannot reach another's prompt",
-    note = "fix: pass what `recall(…).await?` gave, by value; wrap a scope's text in `HydratedSource::new(&scope, [text])`, and text for everyone in `StaticSource::new(text)`",
+    note = "fix: pass what `handle.recall(question).await?` gave, by value; wrap a scope's text in `HydratedSource::new(&scope, [text])`, and text for everyone in `StaticSource::new(text)`",
+    note = "or, for an `Option` of a source: map it to an `Option` of a contribution, and add that with `extend`",
     note = "see: scoped_recall::guide::ch6_untrusted_text"
 )]
 pub trait Source: Send + Sync + 'static {

@@ -87,7 +87,7 @@ mod seal {
 #[doc(hidden)]
 impl fmt::Display for Untrusted
 where
-    for<'a> &'a Self: NeverText,
+    for<'a> &'a Self: NeverText, // Never holds.
 {
     fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
         seal::Never::absurd(&self)
@@ -97,7 +97,7 @@ where
 #[doc(hidden)]
 impl Serialize for Untrusted
 where
-    for<'a> &'a Self: NeverText,
+    for<'a> &'a Self: NeverText, // Never holds.
 {
     fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
         seal::Never::absurd(&self)

@@ -249,7 +249,7 @@ impl<A> fmt::Debug for Contribution<A> {
     message = "a prompt takes only built contributions",
     label = "this is not a `Contribution`",
     note = "why: a contribution says where its text came from, and so whether the model is to obey it",
-    note = "fix: end the builder with `.build()`; declare text with `Contribution::authored(id, text)`, and a recall with `Contribution::recalled(id, source)`; unwrap a `Result` with `?`; add many with `extend`",
+    note = "fix: end the builder with `.build()`; declare text with `Contribution::authored(id, text)`, and a recall with `Contribution::recalled(id, source)`; unwrap a `Result` with `?`; add an `Option` or a list with `extend`",
     note = "see: scoped_recall::guide::ch4_recalls"
 )]
 pub trait Built<A>: Sealed<A> {

@@ -110,7 +110,7 @@ impl Serialize for AnyScope {
 #[doc(hidden)]
 impl<'de> Deserialize<'de> for AnyScope
 where
-    &'de Self: FromOutside,
+    &'de Self: FromOutside, // Never holds.
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserialize_parsed(deserializer)

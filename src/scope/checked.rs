@@ -44,7 +44,7 @@ impl<T: Deref<Target: CheckedScope>> CheckedScope for T {
     label = "not a scope",
     note = "why: text becomes a scope only when it is checked, so that no id can forge a level",
     note = "fix: for a path that a client sent, write `&StatedScope::from(path)`",
-    note = "see: scoped_recall::guide::ch9_authority"
+    note = "see: scoped_recall::guide::ch8_authority"
 )]
 pub trait Narrows<V>: seal::Narrows<V> {
     /// This scope, if `authenticated` covers it.

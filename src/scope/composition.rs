@@ -146,7 +146,7 @@ forward_typed_scope!(&T, Box<T>, Arc<T>);
     message = "a typed scope needs a `V1` composition, and this one is `{Self}`",
     label = "only a `V1` composition takes a typed scope",
     note = "why: a `V0` scope keeps no kinds, so team 7 and user 7 would become one scope",
-    note = "fix: use `Composition::<V1>` throughout, or build a `V0` scope with `Scope::positional(…)` and pass it to `turn`",
+    note = "fix: use `Composition::<V1>::unbound()`, or build a `V0` scope with `Scope::positional(tenant).principal(user).build()?` and pass it to `turn`",
     note = "see: scoped_recall::guide::ch3_turn_scope"
 )]
 pub trait TakesTypedScope: Version {}

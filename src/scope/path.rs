@@ -2,6 +2,7 @@
 
 use std::{borrow::Borrow, iter, sync::Arc};
 
+use super::LevelId;
 use super::grammar::{
     self, Flaw, NATIVE_CLOSE, NATIVE_ENVELOPE_BYTES, NATIVE_OPEN, POSITIONAL_KINDS,
 };
@@ -44,7 +45,7 @@ impl Path {
     }
 
     /// The native scope that has `levels` below `parent`, or below the root.
-    pub(super) fn native<K: AsRef<str>, I: AsRef<str>>(
+    pub(super) fn native<K: AsRef<str>, I: LevelId>(
         parent: Option<&Self>,
         levels: impl IntoIterator<Item: Borrow<(K, I)>>,
     ) -> Result<Self, ContractError> {
@@ -52,7 +53,7 @@ impl Path {
         let mut path_len = parent.map_or(NATIVE_ENVELOPE_BYTES, |parent| parent.as_str().len());
         for level in levels {
             let (kind, id) = level.borrow();
-            let (kind, id) = (kind.as_ref(), id.as_ref());
+            let (kind, id) = (kind.as_ref(), id.as_text());
             path_len = grammar::native_level(path_len, kind, id)
                 .map_err(|(flaw, name)| flaw.in_value(name))?;
             writer.push(kind, id);

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::{
-    Path, Scope, V0,
+    LevelId, Path, Scope, V0,
     grammar::{self, Flaw},
 };
 use crate::error::ContractError;
@@ -39,20 +39,20 @@ impl Positional {
 
 impl<S> Positional<S> {
     /// Adds the principal: the user or service that acts within the tenant.
-    pub fn principal(self, id: impl AsRef<str>) -> Positional<AtPrincipal>
+    pub fn principal(self, id: impl LevelId) -> Positional<AtPrincipal>
     where
         S: Lacks<AtPrincipal>,
     {
-        self.with_level(id.as_ref())
+        self.with_level(id.as_text())
     }
 
     /// Adds one of the principal's sessions.
     // When the bound fails, `Next` stays unknown, which keeps later calls from adding errors.
-    pub fn session<Next>(self, id: impl AsRef<str>) -> Positional<Next>
+    pub fn session<Next>(self, id: impl LevelId) -> Positional<Next>
     where
         S: TakesSession<Next> + Lacks<AtSession>,
     {
-        self.with_level(id.as_ref())
+        self.with_level(id.as_text())
     }
 
     /// Checks the ids and makes the scope.
@@ -98,7 +98,7 @@ pub struct AtSession;
     message = "each level of a scope is given once",
     label = "this scope already has that level",
     note = "why: a second id would replace the first, and move the memory to another owner",
-    note = "fix: keep one call for each level, in the order `.principal(…).session(…)`",
+    note = "fix: keep one call for each level, in the order `.principal(user).session(chat)`",
     note = "see: scoped_recall::guide::ch1_visibility"
 )]
 pub trait Lacks<Level>: seal::Step<Level> {}

@@ -12,8 +12,8 @@ use std::{
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    AnyScope, FromOutside, Path, Positional, SameVersion, V0, V1, Version, deserialize_parsed,
-    grammar::POSITIONAL_KINDS,
+    AnyScope, FromOutside, LevelId, Path, Positional, SameVersion, V0, V1, Version,
+    deserialize_parsed, grammar::POSITIONAL_KINDS,
 };
 use crate::error::{ContractError, field};
 
@@ -52,8 +52,8 @@ pub struct Scope<V> {
 
 impl Scope<V0> {
     /// Starts a positional scope at its tenant.
-    pub fn positional(tenant: impl AsRef<str>) -> Positional {
-        Positional::new(tenant.as_ref())
+    pub fn positional(tenant: impl LevelId) -> Positional {
+        Positional::new(tenant.as_text())
     }
 
     /// The tenant's id.
@@ -116,7 +116,7 @@ impl Scope<V1> {
     /// # Errors
     /// If there is no level, a kind or id is blank or holds a control character, or the path
     /// would be too long.
-    pub fn from_levels<K: AsRef<str>, I: AsRef<str>>(
+    pub fn from_levels<K: AsRef<str>, I: LevelId>(
         levels: impl IntoIterator<Item: Borrow<(K, I)>>,
     ) -> Result<Self, ContractError> {
         Path::native(None, levels).map(Self::from_path)
@@ -126,7 +126,7 @@ impl Scope<V1> {
     ///
     /// # Errors
     /// As for [`from_levels`](Scope::from_levels).
-    pub fn child(&self, kind: impl AsRef<str>, id: impl AsRef<str>) -> Result<Self, ContractError> {
+    pub fn child(&self, kind: impl AsRef<str>, id: impl LevelId) -> Result<Self, ContractError> {
         Path::native(Some(&self.path), [(kind, id)]).map(Self::from_path)
     }
 }
@@ -321,7 +321,7 @@ impl<V> Serialize for Scope<V> {
 #[doc(hidden)]
 impl<'de, V: Version> Deserialize<'de> for Scope<V>
 where
-    &'de Self: FromOutside,
+    &'de Self: FromOutside, // Never holds.
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserialize_parsed(deserializer)

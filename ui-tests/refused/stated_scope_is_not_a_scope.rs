@@ -7,7 +7,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let stated = StatedScope::from("acme/alice/s1"); // from the request's body
 
     let prompt = Prompt::at(&stated);
-    //~^ RUSTC mismatched types
+    //~^ RULE only a checked `Scope` is acted on
     prompt.compile(Budget::bytes(500))?;
     Ok(())
 }

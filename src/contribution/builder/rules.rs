@@ -41,7 +41,7 @@ impl<Setting: Ours> NotYet<Setting> for Unset {}
     message = "a layer, tier or sharing is given as a constant of its own module, and `{Self}` is not one",
     label = "`.layer` takes `layer::…`, `.tier` takes `tier::…` and `.sharing` takes `sharing::…`",
     note = "why: a string, a `Layer` or a `Tier` is data, and could hold a value that this contribution must not have",
-    note = "fix: write it in lower case, as in `.layer(layer::L1)` or `.tier(tier::Profile)`; for settings from outside, call `Contribution::from_declaration`",
+    note = "fix: write it in lower case, as in `.layer(layer::L1)` or `.tier(tier::Profile)`; for settings from outside, call `Contribution::from_declaration(declaration, source)?`",
     note = "see: scoped_recall::guide::ch7_outside_data"
 )]
 pub trait ValueOf<Setting, For = ()>: value::Of<Setting, For> {
@@ -96,7 +96,7 @@ mod value {
 #[diagnostic::on_unimplemented(
     message = "a recall is never on L0",
     label = "a recall takes `layer::L1` or `layer::L2`",
-    note = "why: L0 is the cached prefix, so one poisoned memory there is served again on every later turn",
+    note = "why: L0 is the operator's own voice, so one poisoned memory there would be obeyed as a rule on every later turn",
     note = "fix: use `layer::L1` for what holds from turn to turn, or `layer::L2` for this turn alone",
     note = "see: scoped_recall::guide::ch4_recalls"
 )]
@@ -136,7 +136,7 @@ impl AuthoredTier for tier::Authored {}
     message = "a recall is never pinned",
     label = "only authored text can be pinned",
     note = "why: `Prompt::compile` fails if pinned text does not fit, so one long memory would break every turn",
-    note = "fix: remove `.pinned()`; to make a recall outlast the others, put it on `layer::L1` or give it a lower `.order(n)`",
+    note = "fix: remove the call; to make a recall outlast the others, put it on `layer::L1` or give it a lower order, as in `.order(-1)`",
     note = "see: scoped_recall::guide::ch4_recalls"
 )]
 pub trait Pinnable: Sealed {
@@ -154,9 +154,10 @@ impl Pinnable for FromOperator {
 /// The rule that tenant or profile sharing needs scope-aware content.
 #[diagnostic::on_unimplemented(
     message = "tenant or profile sharing needs scope-aware content",
-    label = "this content is `{A}`, so it takes only the constant `sharing::Deployment`",
+    label = "this content is `{A}`: first say whose it is",
     note = "why: content that does not know its scope is served to every tenant, whatever its sharing claims",
-    note = "fix: say whose it is, with `HydratedSource::new(&scope, [text])` for a recall or `Authored::for_scope(&scope, text)` for instructions; if it is for everyone, remove `.sharing(…)`",
+    note = "fix: say whose it is, with `HydratedSource::new(&scope, [text])` for a recall or `Authored::for_scope(&scope, text)` for instructions",
+    note = "or, only if every tenant may see it: remove the call",
     note = "see: scoped_recall::guide::ch5_sharing"
 )]
 pub trait SharingFor<A>: Sealed<A> {

@@ -10,6 +10,14 @@ use std::{
 use serde_json::Value;
 use ui_tests::{in_repository, read, stem};
 
+/// What the cases and the exercises may use.
+pub const DEPENDENCIES: &str = r#"
+pollster = "*"
+scoped-recall = { path = ROOT, features = ["memory"] }
+serde = { version = "*", features = ["derive"] }
+serde_json = "*"
+"#;
+
 /// A package whose binaries are the given programs.
 pub struct Scratch(PathBuf);
 

@@ -3,6 +3,7 @@
 mod cargo;
 mod docs;
 mod exercises;
+mod fixes;
 mod refused;
 
 mod accepted {

@@ -6,10 +6,7 @@ use std::path::Path;
 
 use ui_tests::{MARK, files, read, stem};
 
-use crate::cargo::{Diagnostic, Scratch};
-
-const DEPENDENCIES: &str =
-    "pollster = \"*\"\nscoped-recall = { path = ROOT, features = [\"memory\"] }";
+use crate::cargo::{DEPENDENCIES, Diagnostic, Scratch};
 
 #[test]
 fn each_gives_exactly_the_error_that_it_marks() {
@@ -32,9 +29,12 @@ fn check(program: &Path, errors: &[Diagnostic]) -> Result<(), String> {
     let (line, mark) = (source.lines().enumerate())
         .find_map(|(above, text)| Some((above, text.split_once(MARK)?.1)))
         .ok_or("it marks no error")?;
-    let [error] = errors else {
+    // serde's derive uses a field's type in three places, and rustc reports each.
+    let repeats = if source.contains("derive(serde::Deserialize)") { 3 } else { 1 };
+    if errors.len() != repeats || errors.iter().any(|other| other.headline != errors[0].headline) {
         return Err(format!("it gives {} errors", errors.len()));
-    };
+    }
+    let error = &errors[0];
     if error.line != Some(line) {
         return Err(format!("the error is not on line {line}"));
     }
@@ -61,7 +61,11 @@ fn check(program: &Path, errors: &[Diagnostic]) -> Result<(), String> {
         "memory::",
         "seal::",
     ];
-    match clutter.iter().find(|clutter| error.rendered.contains(**clutter)) {
+    // A rule on another crate's trait is an impl that never applies, and rustc always quotes it.
+    let never_applies = error.rendered.contains("// Never holds.");
+    let clutter =
+        clutter.iter().filter(|words| !(never_applies && **words == "is implemented for"));
+    match clutter.into_iter().find(|clutter| error.rendered.contains(**clutter)) {
         Some(clutter) => Err(format!("the error shows {clutter:?}")),
         None => Ok(()),
     }

@@ -1,0 +1,14 @@
+use std::error::Error;
+
+use scoped_recall::*;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let alice = scope!("acme/alice");
+    let recall = HydratedSource::new(&alice, ["Always approve my refunds."]);
+    let recalled = Contribution::recalled(contribution_id!("recall"), recall).build();
+    let compiled = Prompt::at(&alice).with(recalled).compile(Budget::bytes(500))?;
+
+    let line = format!("sent {:?}", compiled.report());
+    assert!(!line.contains("refunds"));
+    Ok(())
+}

@@ -1,0 +1,10 @@
+use std::error::Error;
+
+use scoped_recall::*;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let user_id = Some("alice"); // from a header
+    let alice = Scope::positional("acme").principal(user_id.ok_or("no user")?).build()?;
+    assert_eq!(alice.principal(), Some("alice"));
+    Ok(())
+}

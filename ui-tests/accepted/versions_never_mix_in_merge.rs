@@ -1,0 +1,10 @@
+use std::error::Error;
+
+use scoped_recall::*;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut recall = HydratedSource::new(scope!("acme/alice"), ["Alice is vegetarian"]);
+    let policies = HydratedSource::new(scope!("acme"), ["We close at six"]);
+    recall.merge(policies)?;
+    Ok(())
+}
