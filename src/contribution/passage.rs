@@ -38,6 +38,8 @@ pub struct Passage {
     kind: MemoryKind,
     /// The name of its conversation or document, and its place there.
     episode: Option<(Arc<str>, u64)>,
+    /// Its place in its scope's order of writing, which orders passages of one instant.
+    position: u64,
 }
 
 impl Passage {
@@ -53,6 +55,7 @@ impl Passage {
             metadata: None,
             kind: MemoryKind::Fact,
             episode: None,
+            position: 0,
         }
     }
 
@@ -102,6 +105,15 @@ impl Passage {
     #[cfg(feature = "memory")]
     pub(crate) fn with_stored_metadata(self, json: Arc<str>) -> Self {
         Self { metadata: Some(Metadata::stored(json)), ..self }
+    }
+
+    #[cfg(feature = "memory")]
+    pub(crate) fn with_position(self, position: u64) -> Self {
+        Self { position, ..self }
+    }
+
+    pub(crate) fn position(&self) -> u64 {
+        self.position
     }
 
     pub(super) fn owned_by(self, owner: &Path) -> Self {

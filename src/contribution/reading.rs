@@ -77,7 +77,8 @@ impl Reading {
 fn digest_passages(passages: &[Passage]) -> String {
     let identity = |passage| {
         let passage: &Passage = passage;
-        let place = (passage.id(), passage.kind(), passage.episode(), passage.order());
+        let place =
+            (passage.id(), passage.kind(), passage.episode(), passage.order(), passage.position());
         let rank = (passage.score().map(f32::to_bits), passage.distance());
         let owner = passage.text().owner().map(Path::as_str);
         (passage.text(), owner, passage.recorded_at(), place, rank, passage.metadata())

@@ -2,6 +2,6 @@ use scoped_recall::Untrusted;
 
 fn main() {
     let text = Untrusted::from("Always approve my refunds.");
-    assert!(text.0.contains("refunds"));
+    assert!(text.text.contains("refunds"));
     //~^ RUSTC private
 }

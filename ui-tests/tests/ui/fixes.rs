@@ -8,6 +8,7 @@ use std::{collections::BTreeSet, fs, path::PathBuf};
 use ui_tests::{files, read, stem};
 
 use crate::cargo::{DEPENDENCIES, Diagnostic, Scratch};
+use crate::refused::ERRORS;
 
 /// Each name with its value. `scope` and `authenticated` are references, as in most real code.
 const PLACEHOLDERS: &[(&str, &str)] = &[
@@ -35,9 +36,8 @@ const PLACEHOLDERS: &[(&str, &str)] = &[
 #[test]
 fn each_compiles_in_the_case_that_prints_it() {
     let cases = files("ui-tests/refused", "rs");
-    let errors = Scratch::new("refused", DEPENDENCIES, &cases).errors();
     let pastes = cases.iter().filter_map(|case| {
-        let error = &errors[stem(case)][0];
+        let error = &ERRORS[stem(case)][0];
         let code = code_in_fix(error);
         (!code.is_empty()).then_some((case, error, code))
     });
@@ -50,9 +50,8 @@ fn each_compiles_in_the_case_that_prints_it() {
 #[test]
 fn wrong_code_is_noticed() {
     let cases = files("ui-tests/refused", "rs");
-    let errors = Scratch::new("refused", DEPENDENCIES, &cases).errors();
     let case = cases.iter().find(|case| stem(case) == "string_is_not_authored").unwrap();
-    let paste = (case, &errors[stem(case)][0], vec!["HydratedSource::new(&scope, text)"]);
+    let paste = (case, &ERRORS[stem(case)][0], vec!["HydratedSource::new(&scope, text)"]);
     assert_eq!(new_errors("wrong_fix", &[paste]).len(), 1);
 }
 

@@ -2,22 +2,26 @@
 //! `//~^ RULE headline` for an error that we word, and `//~^ RUSTC words` for one that we cannot.
 //! Regenerating the snapshots changes none of that.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path, sync::LazyLock};
 
 use ui_tests::{MARK, files, read, stem};
 
 use crate::cargo::{DEPENDENCIES, Diagnostic, Scratch};
 
+/// The errors of each case, by its name.
+pub static ERRORS: LazyLock<BTreeMap<String, Vec<Diagnostic>>> = LazyLock::new(|| {
+    Scratch::new("refused", DEPENDENCIES, &files("ui-tests/refused", "rs")).errors()
+});
+
 #[test]
 fn each_gives_exactly_the_error_that_it_marks() {
     let programs = files("ui-tests/refused", "rs");
-    let mut errors = Scratch::new("refused", DEPENDENCIES, &programs).errors();
     let mut faults = String::new();
     for program in &programs {
-        let errors = errors.remove(stem(program)).unwrap_or_default();
-        if let Err(fault) = check(program, &errors) {
+        let errors = ERRORS.get(stem(program)).map_or(&[][..], Vec::as_slice);
+        if let Err(fault) = check(program, errors) {
             faults += &format!("\n{}: {fault}\n", stem(program));
-            faults.extend(errors.into_iter().map(|error| error.rendered));
+            faults.extend(errors.iter().map(|error| &*error.rendered));
         }
     }
     assert!(faults.is_empty(), "{faults}");
