@@ -5,46 +5,55 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde_json::Value;
-use tracing::{Instrument, debug_span};
 
-use super::{Handle, MemoryError};
-use crate::contribution::Untrusted;
-use crate::scope::Version;
+use crate::contribution::{Metadata, Untrusted};
+use crate::kind::MemoryKind;
+use crate::scope::{AnyScope, Scope, Version};
 use crate::store::RecordId;
 use crate::store::backend::{Row, Timestamp};
 
-/// A stored memory, from [`Handle::get`] or [`Handle::list`].
+/// A stored memory, from [`Handle::get`](super::Handle::get) or [`Handle::list`](super::Handle::list).
 ///
-/// Its text is [`Untrusted`], as in a recall, so it has no `Serialize` by which a tool's answer
-/// could carry raw text to a model. It never tells where a promoted copy came from.
+/// Its text is [`Untrusted`] and knows its scope, as in a recall. So an entry has no `Serialize` by
+/// which a tool's answer could carry raw text to a model. It never tells where a promoted copy came
+/// from.
 ///
 /// ```
-/// use scoped_recall::{InMemory, Memory, Record, V0, scope};
+/// use scoped_recall::{InMemory, Memory, MemoryKind, Record, V0, scope};
 ///
 /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
-/// let alice = Memory::<V0>::new(InMemory::new()).at(&scope!("acme/alice"));
+/// let alice = Memory::<V0>::new(InMemory::new()).subtree(&scope!("acme/alice")).root();
 /// alice.remember(Record::new("Works at Initech").id("employer")).await?;
 ///
 /// let entry = alice.get("employer").await?.expect("it was just written");
-/// assert_eq!(entry.text().expose(), "Works at Initech");
+/// assert_eq!((entry.kind(), entry.text().expose()), (MemoryKind::Fact, "Works at Initech"));
 /// # Ok(()) }
 /// ```
 #[derive(Clone, PartialEq)]
 pub struct Entry {
     id: RecordId,
     text: Untrusted,
+    scope: AnyScope,
+    kind: MemoryKind,
     recorded_at: Timestamp,
     expires_at: Option<Timestamp>,
     episode: Option<Arc<str>>,
-    metadata: Option<Arc<Value>>,
+    metadata: Option<Metadata>,
 }
 
 impl Entry {
-    pub(super) fn new(row: Row) -> Self {
+    pub(super) fn new<V: Version>(row: Row, scope: &Scope<V>) -> Self {
         let Row { id, text, recorded_at, expires_at, detail, metadata, .. } = row;
-        let episode = detail.episode().map(|episode| episode.name);
-        let metadata = metadata.and_then(|json| serde_json::from_str(&json).ok());
-        Self { id, text: text.into(), recorded_at, expires_at, episode, metadata }
+        Self {
+            id,
+            text: Untrusted::from(text).owned_by(scope.erased()),
+            scope: scope.clone().into(),
+            kind: detail.kind(),
+            recorded_at,
+            expires_at,
+            episode: detail.episode().map(|episode| episode.name),
+            metadata: metadata.map(Metadata::stored),
+        }
     }
 
     /// Its name within its scope.
@@ -57,6 +66,21 @@ impl Entry {
         &self.text
     }
 
+    /// The scope that it is stored in.
+    pub fn scope(&self) -> &AnyScope {
+        &self.scope
+    }
+
+    /// Whether it is a fact, a message of a conversation or a part of a document.
+    pub fn kind(&self) -> MemoryKind {
+        self.kind
+    }
+
+    /// The name of its conversation or document.
+    pub fn episode(&self) -> Option<&str> {
+        self.episode.as_deref()
+    }
+
     /// When it happened.
     pub fn recorded_at(&self) -> SystemTime {
         self.recorded_at.into()
@@ -67,32 +91,18 @@ impl Entry {
         self.expires_at.map(Into::into)
     }
 
-    /// The conversation or document that it is a part of.
-    pub fn episode(&self) -> Option<&str> {
-        self.episode.as_deref()
-    }
-
     /// The application's own data.
     pub fn metadata(&self) -> Option<&Value> {
-        self.metadata.as_deref()
+        self.metadata.as_ref()?.value()
     }
 }
 
+/// Leaves out the id, the episode and the metadata, which may be as private as the text.
 impl fmt::Debug for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Entry").field("id", &self.id).finish_non_exhaustive()
-    }
-}
-
-impl<V: Version> Handle<V> {
-    /// The memory `id` of this scope itself, unless it has expired.
-    ///
-    /// # Errors
-    ///
-    /// The failure of the store.
-    pub async fn get(&self, id: &str) -> Result<Option<Entry>, MemoryError> {
-        let span = debug_span!("get", depth = self.scope.depth());
-        let row = self.shared.store.get(&self.address, &id.into()).instrument(span).await?;
-        Ok(row.filter(|row| row.is_live(self.shared.now())).map(Entry::new))
+        f.debug_struct("Entry")
+            .field("kind", &self.kind)
+            .field("text", &self.text)
+            .finish_non_exhaustive()
     }
 }

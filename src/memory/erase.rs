@@ -2,31 +2,47 @@
 
 use foldhash::HashMap;
 
-use super::Shared;
-use crate::store::backend::{Address, Lock, Timestamp};
+use super::shared::by_ids;
+use super::trace::{operation, traced};
+use super::{Handle, Pending, Shared};
+use crate::scope::Version;
+use crate::store::backend::{Address, Key, Lock};
 use crate::store::{Edit, RecordId, StoreError};
 
 /// Few enough that other writers barely notice a sweep.
 const SWEPT_AT_ONCE: u32 = 1024;
 
-impl Shared {
-    pub(super) async fn erase(&self, top: &Address) -> Result<u64, StoreError> {
-        let mut transaction = self.begin(top, Lock::Root).await?;
-        let mut copies = transaction.copies(top.key()).await?;
-        copies.retain(|(scope, _)| scope.is_above(top));
-        let mut erased = transaction.erase(top).await?;
+/// What becomes of the copies that were promoted out of an erased subtree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Copies {
+    Erase,
+    Keep,
+}
+
+pub(super) fn erase<V: Version>(top: Handle<V>, copies: Copies) -> Pending<'static, u64> {
+    let Handle { shared, scope, address: top } = top;
+    traced(operation!("erase", depth = scope.depth()), async move {
+        // A copy always has the root of its origin, so this lock covers the copies too.
+        let mut transaction = shared.begin(&top, Lock::Root).await?;
+        let copies = match copies {
+            Copies::Erase => outside(&top, transaction.copies(top.key()).await?),
+            Copies::Keep => Vec::new(),
+        };
+        let mut erased = transaction.erase(&top).await?;
         for (scope, ids) in by_scope(copies) {
             let mut edit = Edit::open(&mut *transaction, &scope, ids.clone()).await?;
             erased += ids.iter().filter_map(|id| edit.remove(id)).count() as u64;
             edit.save().await?;
         }
         transaction.commit().await?;
-        self.recaller.evict(top);
+        shared.recaller.evict(&top);
         Ok(erased)
-    }
+    })
+}
 
-    pub(super) async fn sweep(&self, now: Timestamp) -> Result<u64, StoreError> {
-        let mut swept = 0;
+impl Shared {
+    pub(super) async fn sweep(&self) -> Result<u64, StoreError> {
+        let (now, mut swept) = (self.now(), 0);
         loop {
             let expired = self.store.expired(now, SWEPT_AT_ONCE).await?;
             let last = expired.len() < SWEPT_AT_ONCE as usize;
@@ -35,7 +51,7 @@ impl Shared {
                     // One may have been written again since it was found.
                     ids.iter().filter(|id| edit.remove_expired(id, now)).count()
                 };
-                swept += self.edit(&scope, ids.clone(), remove).await? as u64;
+                swept += self.edit(&scope, by_ids(ids.clone()), remove).await? as u64;
             }
             if last {
                 return Ok(swept);
@@ -44,9 +60,29 @@ impl Shared {
     }
 }
 
-fn by_scope(places: Vec<(Address, RecordId)>) -> HashMap<Address, Vec<RecordId>> {
+impl Address {
+    /// Whether `other` is this scope or lies below it.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        self == other || self.is_above(other)
+    }
+
+    pub(super) fn root(&self) -> Key {
+        self.lineage()[0]
+    }
+}
+
+/// Those of `rows` that are not in the subtree of `top`.
+pub(super) fn outside(
+    top: &Address,
+    mut rows: Vec<(Address, RecordId)>,
+) -> Vec<(Address, RecordId)> {
+    rows.retain(|(scope, _)| !top.covers(scope));
+    rows
+}
+
+pub(super) fn by_scope(rows: Vec<(Address, RecordId)>) -> HashMap<Address, Vec<RecordId>> {
     let mut groups = HashMap::<_, Vec<_>>::default();
-    for (scope, id) in places {
+    for (scope, id) in rows {
         groups.entry(scope).or_default().push(id);
     }
     groups

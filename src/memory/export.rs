@@ -7,14 +7,17 @@ use std::task::{Context, Poll};
 
 use blocking::unblock;
 use futures_util::stream::{self, BoxStream, Stream, StreamExt, TryStreamExt};
-use tracing::{Instrument, debug_span};
 
+use super::line;
+use super::shared::offload;
+use super::trace::{operation, traced};
 use super::walk::Walk;
-use super::{MemoryError, line};
+use crate::error::MemoryError;
+use crate::store::backend::Row;
 
-const LINES_PER_WRITE: usize = 256;
+const BYTES_PER_WRITE: usize = 256 << 10;
 
-/// Memories as JSON Lines, from [`Memory::export`](super::Memory::export): a `Stream` of lines,
+/// Memories as JSON Lines, from [`Subtree::export`](super::Subtree::export): a `Stream` of lines,
 /// each with its newline.
 ///
 /// It reads a page at a time and holds no lock, so it may be consumed slowly. It is not a snapshot:
@@ -39,16 +42,19 @@ pub struct Export(BoxStream<'static, Result<String, MemoryError>>);
 
 impl Export {
     pub(super) fn new(walk: Walk) -> Self {
-        let span = debug_span!("export");
-        let pages = stream::try_unfold(walk, move |mut walk| {
-            async move { Ok::<_, MemoryError>(walk.next().await?.map(|page| (page, walk))) }
-                .instrument(span.clone())
+        let pages = stream::try_unfold(walk, |mut walk| {
+            traced(operation!("export"), async move {
+                let Some((scope, rows)) = walk.next().await? else {
+                    return Ok(None);
+                };
+                let bytes = rows.iter().map(weight).sum();
+                let write = move || rows.into_iter().map(|row| line::write(&scope, row)).collect();
+                let lines: Result<Vec<_>, _> = offload(bytes, write).await;
+                let lines = lines.map_err(|error| MemoryError::Io(error.into()))?;
+                Ok(Some((stream::iter(lines).map(Ok), walk)))
+            })
         });
-        let lines = pages.map_ok(|(scope, rows)| {
-            let line = move |row| line::write(&scope, row).map_err(|e| MemoryError::Io(e.into()));
-            stream::iter(rows).map(line)
-        });
-        Self(lines.try_flatten().fuse().boxed())
+        Self(pages.try_flatten().fuse().boxed())
     }
 
     /// Writes every line to `writer` on a thread pool, flushes it, and gives it back.
@@ -57,16 +63,31 @@ impl Export {
     ///
     /// [`MemoryError::Io`], or the failure of the store. What was written is then incomplete.
     pub async fn write_to<W: Write + Send + 'static>(
-        self,
+        mut self,
         mut writer: W,
     ) -> Result<W, MemoryError> {
-        let mut chunks = self.chunks(LINES_PER_WRITE);
-        while let Some(lines) = chunks.next().await {
-            let lines = lines.into_iter().collect::<Result<String, _>>()?;
-            writer = on_pool(writer, move |writer| writer.write_all(lines.as_bytes())).await?;
+        let (mut lines, mut bytes) = (Vec::new(), 0);
+        while let Some(line) = self.try_next().await? {
+            bytes += line.len();
+            lines.push(line);
+            if bytes >= BYTES_PER_WRITE {
+                writer = write(writer, std::mem::take(&mut lines)).await?;
+                bytes = 0;
+            }
         }
-        on_pool(writer, W::flush).await
+        on_pool(write(writer, lines).await?, W::flush).await
     }
+}
+
+/// About how long the line for `row` is.
+fn weight(row: &Row) -> u64 {
+    const BYTES_PER_VALUE: u64 = 12;
+    let values = row.vector.as_ref().map_or(0, |vector| vector.values.len() as u64);
+    row.bytes() + BYTES_PER_VALUE * values
+}
+
+async fn write<W: Write + Send + 'static>(writer: W, lines: Vec<String>) -> Result<W, MemoryError> {
+    on_pool(writer, move |writer| writer.write_all(lines.concat().as_bytes())).await
 }
 
 async fn on_pool<W: Send + 'static>(

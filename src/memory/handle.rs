@@ -1,20 +1,27 @@
-//! One scope's view of memory, and the writes that it may make.
+//! The `Handle` type: one scope's view of memory, and the writes that it may make.
 
 use std::fmt;
 use std::sync::Arc;
 
-use tracing::{Instrument, debug_span};
-
-use super::batch::Batch;
-use super::{MemoryError, Pending, Record, Shared};
+use super::batch::{Batch, revise};
+use super::page::Place;
+use super::shared::by_ids;
+use super::trace::{operation, traced};
+use super::{
+    AppendOnly, Conversation, Document, Entry, EpisodeSummary, Listing, Page, Pending, Record,
+    Shared, Tools, episode, limits,
+};
+use crate::contribution::Untrusted;
+use crate::kind::MemoryKind;
 use crate::scope::{Scope, Version};
-use crate::store::backend::{Address, Lock, Row, Transaction};
-use crate::store::{Edit, RecordId, StoreError};
+use crate::store::backend::{Address, Range, Scan};
+use crate::store::{Edit, RecordId};
 
-/// Memory as one scope may use it, from [`Memory::at`](super::Memory::at).
+/// Memory as one scope may use it, from [`Subtree::root`](super::Subtree::root) or
+/// [`Subtree::at`](super::Subtree::at).
 ///
 /// A handle recalls from its scope and that scope's ancestors. It gets, lists and changes its own
-/// scope only, and nothing widens it. It is cheap to clone, and can move to another task.
+/// scope only, and nothing widens it. It is cheap to clone, and its futures borrow nothing from it.
 ///
 /// A write is all or nothing, even if its future is dropped. Once it has returned, every read in
 /// any process sees it.
@@ -23,7 +30,7 @@ use crate::store::{Edit, RecordId, StoreError};
 /// use scoped_recall::{InMemory, Memory, Record, V0, scope};
 ///
 /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
-/// let alice = Memory::<V0>::new(InMemory::new()).at(&scope!("acme/alice"));
+/// let alice = Memory::<V0>::new(InMemory::new()).subtree(&scope!("acme/alice")).root();
 ///
 /// // The same text is one memory, and the same id replaces.
 /// assert_eq!(alice.remember("Likes tea").await?, alice.remember("Likes tea").await?);
@@ -38,6 +45,10 @@ pub struct Handle<V> {
 }
 
 impl<V: Version> Handle<V> {
+    pub(super) fn new(shared: Arc<Shared>, scope: Scope<V>) -> Self {
+        Self { shared, address: Address::of(&scope), scope }
+    }
+
     /// The scope that this handle is bound to.
     pub fn scope(&self) -> &Scope<V> {
         &self.scope
@@ -46,17 +57,20 @@ impl<V: Version> Handle<V> {
     /// Stores a text or a [`Record`] in this scope, and returns its id.
     ///
     /// A record with an id replaces the memory of that id, and takes its place in the order. With
-    /// no id and no episode, the same text is one memory, which keeps the later expiry.
+    /// no id and no episode, the same text is one fact, which keeps the later date and expiry.
     ///
     /// # Errors
     ///
-    /// [`MemoryError::Record`] if it breaks a limit, or the failure of the embedder or the store.
-    pub fn remember(&self, record: impl Into<Record>) -> Pending<'_, RecordId> {
-        let record = record.into();
-        Box::pin(async move {
-            let mut batch = Batch::new(self.shared.now())?;
+    /// [`MemoryError::Record`](crate::MemoryError::Record) if it is blank or breaks a limit,
+    /// [`ContractError::ForeignText`](crate::ContractError::ForeignText) if its text was read from
+    /// a scope that does not cover this one, or the failure of the store.
+    pub fn remember(&self, record: impl Into<Record>) -> Pending<'static, RecordId> {
+        let (here, record) = (self.clone(), record.into());
+        traced(operation!("remember", depth = self.scope.depth(), records = 1), async move {
+            record.check_owner(&here.scope)?;
+            let mut batch = Batch::new(here.shared.now())?;
             batch.push(record)?;
-            Ok(self.write(batch).await?.swap_remove(0))
+            Ok(batch.write(&here).await?.swap_remove(0))
         })
     }
 
@@ -66,36 +80,101 @@ impl<V: Version> Handle<V> {
     ///
     /// # Errors
     ///
-    /// [`MemoryError::Batch`] if one breaks a limit, or the failure of the embedder or the store.
+    /// Those of [`remember`](Self::remember), with [`MemoryError::Batch`](crate::MemoryError::Batch)
+    /// for a bad record.
     pub fn remember_all(
         &self,
         records: impl IntoIterator<Item: Into<Record>>,
-    ) -> Pending<'_, Vec<RecordId>> {
+    ) -> Pending<'static, Vec<RecordId>> {
         // Collected at once, so that the future is `Send` whatever the iterator is.
-        let records: Vec<Record> = records.into_iter().map(Into::into).collect();
-        Box::pin(async move {
-            let mut batch = Batch::new(self.shared.now())?;
-            for (index, record) in records.into_iter().enumerate() {
-                batch.push(record).map_err(|cause| MemoryError::Batch { index, cause })?;
-            }
-            self.write(batch).await
+        let (here, records) = (self.clone(), Vec::from_iter(records.into_iter().map(Into::into)));
+        let span = operation!("remember", depth = self.scope.depth(), records = records.len());
+        traced(
+            span,
+            async move { Batch::of(records, &here, Batch::push).await?.write(&here).await },
+        )
+    }
+
+    /// The memory `id` of this scope itself, unless it has expired.
+    ///
+    /// # Errors
+    ///
+    /// The failure of the store.
+    pub fn get(&self, id: &str) -> Pending<'static, Option<Entry>> {
+        let (Self { shared, scope, address }, id) = (self.clone(), id.into());
+        traced(operation!("get", depth = scope.depth()), async move {
+            let row = shared.store.get(&address, &id).await?;
+            Ok(row.filter(|row| row.is_live(shared.now())).map(|row| Entry::new(row, &scope)))
         })
     }
 
-    async fn write(&self, mut batch: Batch) -> Result<Vec<RecordId>, MemoryError> {
-        let span = debug_span!("remember", depth = self.scope.depth(), records = batch.rows.len());
-        let write = async {
-            if batch.rows.is_empty() {
-                return Ok(Vec::new());
-            }
-            // Before the lock is taken: a model may be slow.
-            self.shared.recaller.embed(&mut batch.rows).await?;
-            let mut transaction = self.shared.begin(&self.address, Lock::Scope).await?;
-            let ids = batch.write(&mut *transaction, &self.address).await?;
-            transaction.commit().await?;
-            Ok(ids)
-        };
-        write.instrument(span).await
+    /// A page of this scope's own memories that have not expired, in the order first written.
+    ///
+    /// Whatever is written between pages, a memory that exists throughout is listed exactly once.
+    /// A page of very long texts ends early, after about 4 MiB, so follow `next` until it is `None`.
+    ///
+    /// # Errors
+    ///
+    /// A bad [`Page`], or the failure of the store.
+    pub fn list(&self, page: Page) -> Pending<'static, Listing> {
+        self.list_entries(None, page)
+    }
+
+    /// Like [`list`](Self::list), but of one kind: the facts, say, for a user to review.
+    ///
+    /// # Errors
+    ///
+    /// A bad [`Page`], or the failure of the store.
+    pub fn list_kind(&self, kind: MemoryKind, page: Page) -> Pending<'static, Listing> {
+        self.list_entries(Some(kind), page)
+    }
+
+    fn list_entries(&self, kind: Option<MemoryKind>, page: Page) -> Pending<'static, Listing> {
+        let Self { shared, scope, address } = self.clone();
+        traced(operation!("list", depth = scope.depth()), async move {
+            let (rows, after) = page.open(Place::position)?;
+            let range = Range::Written { after: after.unwrap_or(0), kind };
+            let live_at = Some(shared.now());
+            let scan = Scan { range, live_at, vectors: false, rows, bytes: limits::PAGE_BYTES };
+            let page = shared.store.scan(&address, scan).await?;
+            let last = page.rows.last().filter(|_| page.more);
+            let next = last.map(|row| Place::Position(row.position).into());
+            let entries = page.rows.into_iter().map(|row| Entry::new(row, &scope)).collect();
+            Ok(Listing { entries, next })
+        })
+    }
+
+    /// Replaces the text of the memory `id` in this scope, and says whether there was one.
+    ///
+    /// It keeps its id, dates, episode, metadata and origin. Its old vector and a tool's topic go.
+    /// Copies that were promoted from it keep the old text until it is promoted again.
+    ///
+    /// ```
+    /// use scoped_recall::{InMemory, Memory, V0, scope};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let alice = Memory::<V0>::new(InMemory::new()).subtree(&scope!("acme/alice")).root();
+    /// let id = alice.remember("Lives in Gent").await?;
+    ///
+    /// assert!(alice.edit(&id, "Lives in Ghent").await?);
+    /// assert!(!alice.edit("no such id", "Lives in Ghent").await?);
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`remember`](Self::remember).
+    pub fn edit(&self, id: &str, text: impl Into<Untrusted>) -> Pending<'static, bool> {
+        let (here, id, record) = (self.clone(), RecordId::from(id), Record::from(&text.into()));
+        traced(operation!("edit", depth = self.scope.depth()), async move {
+            record.check_owner(&here.scope)?;
+            limits::check_not_blank(&record.text)?;
+            let now = here.shared.now();
+            let mut new = [record.into_row(id.clone(), now)?];
+            here.shared.recaller.embed(&mut new).await?;
+            let change = |edit: &mut Edit<'_>| revise(edit, &new[0], now);
+            Ok(here.shared.edit(&here.address, by_ids([id]), change).await?)
+        })
     }
 
     /// Removes the memory `id` from this scope, and says whether there was one.
@@ -105,58 +184,57 @@ impl<V: Version> Handle<V> {
     /// # Errors
     ///
     /// The failure of the store.
-    pub async fn forget(&self, id: &str) -> Result<bool, MemoryError> {
-        let forget = |edit: &mut Edit<'_>| edit.remove(id);
-        let removed = self.shared.edit(&self.address, vec![id.into()], forget);
-        let removed = removed.instrument(debug_span!("forget", depth = self.scope.depth())).await?;
-        Ok(removed.is_some_and(|row| row.is_live(self.shared.now())))
-    }
-}
-
-impl Shared {
-    pub(super) async fn begin(
-        &self,
-        scope: &Address,
-        lock: Lock,
-    ) -> Result<Box<dyn Transaction>, StoreError> {
-        let mut transaction = self.store.begin().await?;
-        transaction.lock(scope, lock).await?;
-        Ok(transaction)
+    pub fn forget(&self, id: &str) -> Pending<'static, bool> {
+        let (Self { shared, scope, address }, id) = (self.clone(), RecordId::from(id));
+        traced(operation!("forget", depth = scope.depth()), async move {
+            let removed = shared.edit(&address, by_ids([id.clone()]), |edit| edit.remove(&id));
+            Ok(removed.await?.is_some_and(|row| row.is_live(shared.now())))
+        })
     }
 
-    /// Changes the rows `ids` of one scope in a transaction of its own.
-    pub(super) async fn edit<T>(
-        &self,
-        scope: &Address,
-        ids: Vec<RecordId>,
-        change: impl FnOnce(&mut Edit<'_>) -> T,
-    ) -> Result<T, StoreError> {
-        let mut transaction = self.begin(scope, Lock::Scope).await?;
-        let mut edit = Edit::open(&mut *transaction, scope, ids).await?;
-        let answer = change(&mut edit);
-        edit.save().await?;
-        transaction.commit().await?;
-        Ok(answer)
+    /// The conversation `name` of this scope, which begins with its first message. This does no I/O.
+    ///
+    /// This scope and its descendants recall it. So open it at the user if their later
+    /// conversations should, and at a session if nothing else should.
+    pub fn conversation(&self, name: impl AsRef<str>) -> Conversation<V> {
+        Conversation::new(self.clone(), name.as_ref())
     }
 
-    /// Stores the vector of each of `rows` whose text is still the stored one, and counts those.
-    pub(super) async fn attach_vectors(
-        &self,
-        scope: &Address,
-        rows: Vec<Row>,
-    ) -> Result<u64, StoreError> {
-        let ids = rows.iter().map(|row| row.id.clone()).collect();
-        let attach = |edit: &mut Edit<'_>| {
-            let mut attached = 0;
-            for Row { id, text, vector, .. } in rows {
-                if let Some(stored) = edit.get(&id).filter(|stored| stored.text == text) {
-                    edit.put(Row { vector, ..stored.clone() });
-                    attached += 1;
-                }
-            }
-            attached
-        };
-        self.edit(scope, ids, attach).await
+    /// A page of this scope's own conversations, the one with the latest message first.
+    ///
+    /// A conversation that gets a message between two pages moves to the front, and may be missed.
+    ///
+    /// # Errors
+    ///
+    /// A bad [`Page`], or the failure of the store.
+    pub fn conversations(&self, page: Page) -> Pending<'static, Listing<EpisodeSummary>> {
+        let span = operation!("conversations", depth = self.scope.depth());
+        traced(span, episode::list(self.clone(), MemoryKind::Message, page))
+    }
+
+    /// The document `name` of this scope, which begins with its first part. This does no I/O.
+    pub fn document(&self, name: impl AsRef<str>) -> Document<V> {
+        Document::new(self.clone(), name.as_ref())
+    }
+
+    /// A page of this scope's own documents, the one with the newest part first.
+    ///
+    /// # Errors
+    ///
+    /// A bad [`Page`], or the failure of the store.
+    pub fn documents(&self, page: Page) -> Pending<'static, Listing<EpisodeSummary>> {
+        let span = operation!("documents", depth = self.scope.depth());
+        traced(span, episode::list(self.clone(), MemoryKind::Part, page))
+    }
+
+    /// An empty set of tools for a model, bound to this scope. Name each one that it may call.
+    pub fn tools(&self) -> Tools<V> {
+        Tools::new(self.clone())
+    }
+
+    /// A handle on the same scope that can only add text, for a tool of your own.
+    pub fn append_only(&self) -> AppendOnly<V> {
+        AppendOnly::new(self.clone())
     }
 }
 

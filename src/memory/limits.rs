@@ -4,10 +4,9 @@ use std::io;
 
 use serde_json::Value;
 
-use super::{RecordError, VectorError};
-use crate::scope::Shown;
+use crate::error::{RecordError, VectorError};
 
-/// Of a memory's text, and of a query.
+/// Of a memory's text, of a message's tool calls, and of a query.
 pub(super) const TEXT_BYTES: usize = 1 << 20;
 /// Of an id, an episode or a model's name.
 pub(super) const NAME_BYTES: usize = 512;
@@ -19,13 +18,28 @@ pub(super) const METADATA_DEPTH: usize = 64;
 pub(super) const RESERVED_KEYS: &str = "$serde_json::private::";
 pub(super) const VECTOR_VALUES: usize = 1 << 16;
 pub(super) const PAGE_ENTRIES: usize = 1000;
+/// One read or write of many rows ends with the row that reaches this size.
+pub(super) const PAGE_BYTES: u64 = 4 << 20;
+/// Of an imported order. Every JSON parser reads it exactly, and later rows can still count up.
+pub(super) const ORDER: u64 = 1 << 53;
 /// Room for a record at every other limit, with each character escaped.
 pub(super) const LINE_BYTES: u64 = 16 << 20;
 
 pub(super) fn check_text(text: &str) -> Result<(), RecordError> {
     match text.len() {
         ..=TEXT_BYTES => Ok(()),
-        bytes => Err(RecordError::TextTooLong { bytes }),
+        bytes => Err(RecordError::TextTooLong { bytes, limit: TEXT_BYTES }),
+    }
+}
+
+pub(super) fn check_not_blank(text: &str) -> Result<(), RecordError> {
+    if text.trim().is_empty() { Err(RecordError::BlankText) } else { Ok(()) }
+}
+
+pub(super) fn check_tools(json: &str) -> Result<(), RecordError> {
+    match json.len() {
+        ..=TEXT_BYTES => Ok(()),
+        bytes => Err(RecordError::ToolCallsTooLong { bytes, limit: TEXT_BYTES }),
     }
 }
 
@@ -33,13 +47,14 @@ pub(super) fn check_name(field: &'static str, name: &str) -> Result<(), RecordEr
     match name.len() {
         0 => Err(RecordError::EmptyName { field }),
         1..=NAME_BYTES => Ok(()),
-        bytes => Err(RecordError::NameTooLong { field, name: Shown::new(name).to_string(), bytes }),
+        bytes => Err(RecordError::NameTooLong { field, bytes, limit: NAME_BYTES }),
     }
 }
 
 pub(super) fn check_metadata(metadata: &Value) -> Result<(), RecordError> {
     check_readable(metadata, METADATA_DEPTH)?;
-    serde_json::to_writer(Room(METADATA_BYTES), metadata).map_err(|_| RecordError::MetadataTooLarge)
+    serde_json::to_writer(Room(METADATA_BYTES), metadata)
+        .map_err(|_| RecordError::MetadataTooLarge { limit: METADATA_BYTES })
 }
 
 pub(super) fn check_vector(values: &[f32]) -> Result<(), VectorError> {
@@ -49,16 +64,18 @@ pub(super) fn check_vector(values: &[f32]) -> Result<(), VectorError> {
             Some(index) => Err(VectorError::NotFinite { index }),
             None => Ok(()),
         },
-        values => Err(VectorError::TooLong { values }),
+        values => Err(VectorError::TooLong { values, limit: VECTOR_VALUES }),
     }
 }
 
 fn check_readable(value: &Value, levels: usize) -> Result<(), RecordError> {
     let check_inner = |inner| check_readable(inner, levels - 1);
     match value {
-        Value::Array(_) | Value::Object(_) if levels == 0 => Err(RecordError::MetadataTooDeep),
+        Value::Array(_) | Value::Object(_) if levels == 0 => {
+            Err(RecordError::MetadataTooDeep { limit: METADATA_DEPTH })
+        }
         Value::Object(fields) if fields.keys().any(|key| key.starts_with(RESERVED_KEYS)) => {
-            Err(RecordError::MetadataReservedKey)
+            Err(RecordError::MetadataReservedKey { prefix: RESERVED_KEYS })
         }
         Value::Object(fields) => fields.values().try_for_each(check_inner),
         Value::Array(items) => items.iter().try_for_each(check_inner),

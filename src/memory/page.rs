@@ -1,25 +1,27 @@
-//! Listing a scope's memories, a page at a time.
+//! Listings, a page at a time.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use tracing::{Instrument, debug_span};
 
+use super::Entry;
 use super::limits::PAGE_ENTRIES;
-use super::{Entry, Handle, MemoryError};
-use crate::scope::Version;
+use crate::error::{MemoryError, field};
+use crate::store::backend::{Key, Timestamp};
 
-/// Which entries [`Handle::list`] returns. The default is the first 100.
+/// Which entries a listing returns. The default is the first 100.
 ///
 /// It deserializes from the optional keys `limit` and `after`, and ignores any other, so a web
-/// framework can take it straight from a query string.
+/// framework can take it straight from a query string. A call that is given a limit out of range
+/// answers [`MemoryError::PageLimit`], and one that is given the cursor of another kind of listing
+/// answers [`MemoryError::Cursor`].
 ///
 /// ```
 /// use scoped_recall::{InMemory, Memory, Page, V0, scope};
 ///
 /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
-/// let alice = Memory::<V0>::new(InMemory::new()).at(&scope!("acme/alice"));
+/// let alice = Memory::<V0>::new(InMemory::new()).subtree(&scope!("acme/alice")).root();
 /// alice.remember_all(["Likes tea", "Plays chess", "Lives in Porto"]).await?;
 ///
 /// let first = alice.list(Page::new(2)).await?;
@@ -45,6 +47,21 @@ impl Page {
     pub fn after(self, cursor: impl Into<Option<Cursor>>) -> Self {
         Self { after: cursor.into(), ..self }
     }
+
+    /// The checked limit, and the place to continue from, which must be one that `read` accepts.
+    pub(super) fn open<T>(
+        self,
+        read: fn(Place) -> Option<T>,
+    ) -> Result<(u32, Option<T>), MemoryError> {
+        let Self { limit, after } = self;
+        if !(1..=PAGE_ENTRIES).contains(&limit) {
+            return Err(MemoryError::PageLimit { requested: limit, limit: PAGE_ENTRIES });
+        }
+        let read = |cursor: Cursor| {
+            read(cursor.0).ok_or_else(|| MemoryError::Cursor { cursor: cursor.to_string() })
+        };
+        Ok((limit as u32, after.map(read).transpose()?))
+    }
 }
 
 impl Default for Page {
@@ -53,23 +70,84 @@ impl Default for Page {
     }
 }
 
-/// One page of a scope's memories.
+/// One page of memories, scopes, conversations or documents.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Listing {
-    /// The memories, in the order in which they were first written.
-    pub entries: Vec<Entry>,
+pub struct Listing<T = Entry> {
+    /// What the page holds.
+    pub entries: Vec<T>,
     /// Where the next page begins. `None` on the last one.
     pub next: Option<Cursor>,
 }
 
-/// A place in a scope's listing. As a string it is safe in a URL, and gives no access by itself.
+impl<T> Listing<T> {
+    /// The first `limit` of `found`. Ask the store for one more, which tells if there is a next page.
+    pub(super) fn first(limit: u32, found: Vec<(Place, T)>) -> Self {
+        let limit = limit as usize;
+        let next = (found.len() > limit).then(|| found[limit - 1].0.into());
+        Self { entries: found.into_iter().take(limit).map(|(_, entry)| entry).collect(), next }
+    }
+}
+
+/// A place in a listing. As a string it is safe in a URL, and gives no access by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Cursor(u64);
+pub struct Cursor(Place);
+
+/// The last entry of a page, by what its listing is sorted on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Place {
+    Position(u64),
+    Episode(Timestamp, u64),
+    Scope(Key),
+}
+
+impl Place {
+    pub(super) fn position(self) -> Option<u64> {
+        if let Self::Position(position) = self { Some(position) } else { None }
+    }
+
+    pub(super) fn episode(self) -> Option<(Timestamp, u64)> {
+        if let Self::Episode(time, position) = self { Some((time, position)) } else { None }
+    }
+
+    pub(super) fn scope(self) -> Option<Key> {
+        if let Self::Scope(key) = self { Some(key) } else { None }
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        // A position fits a signed column.
+        let position = |text: &str| text.parse::<i64>().ok()?.try_into().ok();
+        if let Some(hex) = text.strip_prefix('s') {
+            let (high, low) = hex.split_at_checked(32).filter(|(_, low)| low.len() == 32)?;
+            let half = |hex| u128::from_str_radix(hex, 16).ok().map(u128::to_be_bytes);
+            let bytes = [half(high)?, half(low)?].as_flattened().try_into().ok()?;
+            return Some(Self::Scope(Key::from_bytes(bytes)));
+        }
+        match text.split_once('_') {
+            Some((time, rest)) => {
+                Some(Self::Episode(Timestamp::from_micros(time.parse().ok()?), position(rest)?))
+            }
+            None => position(text).map(Self::Position),
+        }
+    }
+}
+
+impl From<Place> for Cursor {
+    fn from(place: Place) -> Self {
+        Self(place)
+    }
+}
 
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        match self.0 {
+            Place::Position(position) => position.fmt(f),
+            Place::Episode(time, position) => write!(f, "{}_{position}", time.as_micros()),
+            Place::Scope(key) => {
+                f.write_str("s")?;
+                key.as_bytes().iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+            }
+        }
     }
 }
 
@@ -77,9 +155,7 @@ impl FromStr for Cursor {
     type Err = MemoryError;
 
     fn from_str(cursor: &str) -> Result<Self, MemoryError> {
-        // A position fits a signed column.
-        let position = cursor.parse::<i64>().ok().and_then(|position| position.try_into().ok());
-        position.map(Self).ok_or_else(|| MemoryError::Cursor { cursor: cursor.to_owned() })
+        Place::parse(cursor).map(Self).ok_or_else(|| MemoryError::Cursor { cursor: field(cursor) })
     }
 }
 
@@ -92,28 +168,5 @@ impl Serialize for Cursor {
 impl<'de> Deserialize<'de> for Cursor {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
-    }
-}
-
-impl<V: Version> Handle<V> {
-    /// A page of this scope's own memories that have not expired, in the order first written.
-    ///
-    /// Whatever is written between pages, a memory that exists throughout is listed exactly once.
-    ///
-    /// # Errors
-    ///
-    /// [`MemoryError::PageLimit`], or the failure of the store.
-    pub async fn list(&self, page: Page) -> Result<Listing, MemoryError> {
-        let Page { limit, after } = page;
-        if !(1..=PAGE_ENTRIES).contains(&limit) {
-            return Err(MemoryError::PageLimit { limit });
-        }
-        let after = after.map_or(0, |cursor| cursor.0);
-        // One row more tells whether there is another page.
-        let rows =
-            self.shared.store.list(&self.address, self.shared.now(), after, limit as u32 + 1);
-        let rows = rows.instrument(debug_span!("list", depth = self.scope.depth(), limit)).await?;
-        let next = (rows.len() > limit).then(|| Cursor(rows[limit - 1].position));
-        Ok(Listing { entries: rows.into_iter().take(limit).map(Entry::new).collect(), next })
     }
 }

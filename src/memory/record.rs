@@ -7,8 +7,10 @@ use std::time::SystemTime;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::{RecordError, limits};
+use super::limits;
 use crate::contribution::Untrusted;
+use crate::error::{ContractError, RecordError};
+use crate::scope::{Path, Scope};
 use crate::store::RecordId;
 use crate::store::backend::{Detail, Embedding, Row, Timestamp};
 
@@ -21,10 +23,9 @@ use crate::store::backend::{Detail, Embedding, Row, Timestamp};
 /// use scoped_recall::Record;
 ///
 /// let fact = Record::new("Alice works at Initech").id("employer");
-/// let turn = Record::new("Alice: I am in Lisbon this week")
-///     .episode("chat-17")
+/// let passing = Record::new("Alice is in Lisbon this week")
 ///     .expires_at(SystemTime::now() + Duration::from_secs(7 * 86_400))
-///     .metadata(serde_json::json!({ "role": "user" }));
+///     .metadata(serde_json::json!({ "source": "calendar" }));
 ///
 /// // In JSON the keys are the methods' names, and only `text` is required.
 /// let read: Record = serde_json::from_str(r#"{"id":"employer","text":"Alice works at Initech"}"#)?;
@@ -36,6 +37,9 @@ use crate::store::backend::{Detail, Embedding, Row, Timestamp};
 #[must_use = "a record is not stored until it is given to `remember`"]
 pub struct Record {
     pub(super) text: Arc<str>,
+    /// The scope that the text was read from, if it was.
+    #[serde(skip)]
+    pub(super) owner: Option<Path>,
     pub(super) id: Option<RecordId>,
     pub(super) episode: Option<Arc<str>>,
     #[serde(default, deserialize_with = "rfc_3339")]
@@ -51,10 +55,11 @@ fn rfc_3339<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<SystemT
 }
 
 impl Record {
-    /// A record of `text`, which may be up to 1 MiB long.
+    /// A record of `text`, which must not be blank and may be up to 1 MiB long.
     pub fn new(text: impl AsRef<str>) -> Self {
         Self {
             text: text.as_ref().into(),
+            owner: None,
             id: None,
             episode: None,
             recorded_at: None,
@@ -70,9 +75,9 @@ impl Record {
         self
     }
 
-    /// Makes it the next part of a conversation or document, named in up to 512 bytes.
+    /// Makes it the next part of the [`Document`](super::Document) of this name, of up to 512 bytes.
     ///
-    /// The parts of an episode keep their order, and may repeat each other.
+    /// The parts of a document keep their order, and may repeat each other.
     pub fn episode(mut self, episode: impl AsRef<str>) -> Self {
         self.episode = Some(episode.as_ref().into());
         self
@@ -103,15 +108,25 @@ impl Record {
         self
     }
 
-    /// Checks every limit. `name` is asked for an id if the record has none.
-    pub(super) fn into_row(
-        self,
-        now: Timestamp,
-        name: impl FnOnce(&str) -> RecordId,
-    ) -> Result<Row, RecordError> {
-        let Self { text, id, episode, recorded_at, expires_at, metadata, vector } = self;
+    /// Checks that the text may be written at `scope`.
+    pub(super) fn check_owner<V>(&self, scope: &Scope<V>) -> Result<(), ContractError> {
+        self.owner.iter().try_for_each(|owner| owner.require_text_visible_at(scope.erased()))
+    }
+
+    /// The work of checking it, as a number of bytes to read.
+    pub(super) fn weight(&self) -> u64 {
+        let values = self.vector.as_ref().map_or(0, |vector| size_of_val(&*vector.values));
+        // Its size is not known until it has been written out.
+        let metadata = if self.metadata.is_some() { limits::METADATA_BYTES / 8 } else { 0 };
+        (size_of::<Row>() + self.text.len() + values + metadata) as u64
+    }
+
+    /// Checks every limit. The row has no position or order yet.
+    pub(super) fn into_row(self, id: RecordId, now: Timestamp) -> Result<Row, RecordError> {
+        let Self { text, owner: _, id: named, episode, recorded_at, expires_at, metadata, vector } =
+            self;
         limits::check_text(&text)?;
-        id.iter().try_for_each(|id| limits::check_name("id", id))?;
+        named.iter().try_for_each(|id| limits::check_name("id", id))?;
         episode.iter().try_for_each(|episode| limits::check_name("episode", episode))?;
         metadata.iter().try_for_each(|metadata| limits::check_metadata(metadata))?;
         if let Some(vector) = &vector {
@@ -119,17 +134,17 @@ impl Record {
             limits::check_vector(&vector.values).map_err(RecordError::Vector)?;
         }
         let stamp = |field, time: Option<SystemTime>| {
-            let stamp =
-                |time| Timestamp::checked(time).ok_or(RecordError::TimeOutOfRange { field });
+            let error = RecordError::TimeOutOfRange { field, range: Timestamp::RANGE_IN_WORDS };
+            let stamp = |time| Timestamp::checked(time).ok_or(error);
             time.map(stamp).transpose()
         };
         Ok(Row {
-            id: id.unwrap_or_else(|| name(&text)),
+            id,
             position: 0,
             text,
             recorded_at: stamp("recorded_at", recorded_at)?.unwrap_or(now),
             expires_at: stamp("expires_at", expires_at)?,
-            detail: episode.map_or(Detail::FACT, |document| Detail::Part { document, order: 1 }),
+            detail: episode.map_or(Detail::FACT, |document| Detail::Part { document, order: 0 }),
             metadata: metadata.map(|json| json.to_string().into()),
             vector,
             origin: None,
@@ -143,10 +158,11 @@ impl From<&str> for Record {
     }
 }
 
-/// It comes back as [`Untrusted`], so this needs no `expose`.
+/// It comes back as [`Untrusted`], so this needs no `expose`. Text that has an owner keeps it, and
+/// can be written only in that scope and below.
 impl From<&Untrusted> for Record {
     fn from(text: &Untrusted) -> Self {
-        Self::new(text.expose())
+        Self { owner: text.owner().cloned(), ..Self::new(text.expose()) }
     }
 }
 
@@ -165,7 +181,6 @@ impl From<String> for Record {
 impl fmt::Debug for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Record")
-            .field("id", &self.id)
             .field("text", &format_args!("<{} bytes>", self.text.len()))
             .finish_non_exhaustive()
     }

@@ -61,15 +61,6 @@ impl<'a> Edit<'a> {
         Ok(edit)
     }
 
-    /// Reads further rows.
-    pub(crate) async fn load(&mut self, mut ids: Vec<RecordId>) -> Result<(), StoreError> {
-        ids.retain(|id| !self.rows.contains_key(id));
-        let sequence = self.sequence;
-        self.select_more(Selection { ids, ..Selection::default() }).await?;
-        self.sequence = sequence;
-        Ok(())
-    }
-
     /// Reads a further selection. Call it before the first change.
     pub(crate) async fn select_more(&mut self, mut selection: Selection) -> Result<(), StoreError> {
         remove_repeats(&mut selection.ids);

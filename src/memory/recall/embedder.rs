@@ -140,13 +140,19 @@ impl<E: Embedder> ErasedEmbedder for E {
 }
 
 impl Recaller {
+    pub(crate) fn has_embedder(&self) -> bool {
+        self.embedder.is_some()
+    }
+
     /// Gives a vector to those of `rows` that have none.
     pub(crate) async fn embed(&self, rows: &mut [Row]) -> Result<(), MemoryError> {
         let Some(embedder) = &self.embedder else {
             return Ok(());
         };
-        let mut rows: Vec<_> =
-            rows.iter_mut().filter(|row| row.vector.is_none() && !is_blank(&row.text)).collect();
+        let mut rows: Vec<_> = rows
+            .iter_mut()
+            .filter(|row| row.vector.is_none() && row.is_searchable() && !is_blank(&row.text))
+            .collect();
         for batch in rows.chunks_mut(embedder.batch_size()) {
             let texts: Vec<_> = batch.iter().map(|row| &*row.text).collect();
             let vectors = embedder.embed(Texts::Memories, &texts).await?;
@@ -189,7 +195,7 @@ impl<V: Version> Memory<V> {
             row.vector.as_ref().is_some_and(|vector| *vector.model == *embedder.model())
         };
         let reembed = async {
-            let (mut walk, mut embedded) = (Walk::new(self, None), 0);
+            let (mut walk, mut embedded) = (Walk::new::<V>(self.shared.clone(), None), 0);
             while let Some((scope, mut rows)) = walk.next().await? {
                 rows.retain(|row| !is_done(row) && !is_blank(&row.text));
                 for batch in rows.chunks_mut(embedder.batch_size()) {

@@ -1,0 +1,157 @@
+//! The end of a conversation, cut to a budget.
+
+use std::fmt;
+use std::ops::{Deref, RangeInclusive};
+use std::sync::Arc;
+
+use super::{Handle, limits};
+use crate::chat::{Budget, Message, Role};
+use crate::error::MemoryError;
+use crate::scope::Path;
+use crate::store::StoreError;
+use crate::store::backend::{Address, Detail, Episode, Range, Row, Scan};
+
+/// The latest turns of a conversation, oldest first, from
+/// [`Conversation::history`](super::Conversation::history). It dereferences to `[Message]`.
+///
+/// Give it to a request, and to [`Query::excluding`](super::Query::excluding) so that a recall does
+/// not repeat what the model already sees.
+#[derive(Clone)]
+pub struct History {
+    messages: Vec<Message>,
+    scope: Address,
+    conversation: Arc<str>,
+    /// Of the first message and the last.
+    orders: Option<RangeInclusive<u64>>,
+}
+
+impl History {
+    /// Where its messages are stored: the scope, the conversation and their orders there.
+    pub(crate) fn span(&self) -> Option<(&Address, &Arc<str>, RangeInclusive<u64>)> {
+        Some((&self.scope, &self.conversation, self.orders.clone()?))
+    }
+
+    pub(super) async fn read<V>(
+        here: Handle<V>,
+        episode: Episode,
+        budget: Budget<impl Fn(&str) -> usize>,
+    ) -> Result<Self, MemoryError> {
+        let Handle { shared, scope, address } = here;
+        let (limit, live_at) = (budget.limit(), Some(shared.now()));
+        let rows = limit.saturating_add(1).min(limits::PAGE_ENTRIES) as u32;
+        let mut bytes = (limit as u64).saturating_add(1);
+        let mut fitting: Vec<Fitting> = Vec::new();
+        let start = 'read: loop {
+            let before = fitting.last().map(|earliest| earliest.order);
+            let range = Range::Latest { episode: episode.clone(), before };
+            bytes = bytes.min(limits::PAGE_BYTES);
+            let scan = Scan { range, live_at, vectors: false, rows, bytes };
+            let page = shared.store.scan(&address, scan).await?;
+            for row in &page.rows {
+                let (order, message) = message(row, scope.erased())?;
+                let later = fitting.last().map_or(0, |later| later.size_from_here);
+                let size_from_here = later.saturating_add(budget.cost(&message));
+                if size_from_here > limit {
+                    break 'read choose_start(&fitting, limit);
+                }
+                fitting.push(Fitting { message, order, size_from_here });
+            }
+            if !page.more {
+                break 0;
+            }
+            // A token stands for several bytes, so the first page can fall short of the budget.
+            bytes *= 4;
+        };
+        fitting.retain(|kept| kept.order >= start);
+        let orders = fitting.last().zip(fitting.first()).map(|(a, b)| a.order..=b.order);
+        let messages = fitting.into_iter().rev().map(|kept| kept.message).collect();
+        Ok(Self { messages, scope: address, conversation: episode.name, orders })
+    }
+}
+
+/// A message that fits in the budget together with all later ones.
+struct Fitting {
+    message: Message,
+    order: u64,
+    size_from_here: usize,
+}
+
+fn message(row: &Row, owner: &Path) -> Result<(u64, Message), StoreError> {
+    let Detail::Message { order, role, tools, .. } = &row.detail else {
+        return Err(StoreError::Damaged(
+            "a conversation holds something other than messages".into(),
+        ));
+    };
+    let message = Message::from_stored(Role::of_stored(*role), &row.text, tools.as_deref(), owner);
+    // The parser's own message could quote the calls.
+    let damaged = |_| StoreError::Damaged("a message's tool calls cannot be read".into());
+    Ok((*order, message.map_err(damaged)?))
+}
+
+/// The order at which a history begins, when `fitting`, latest first, is not the whole conversation.
+///
+/// Any turn will do from which at least half of the budget is used. Those turns are a window that
+/// slides along as the conversation grows. The choice is the turn at the window's roundest order,
+/// the one that the highest power of two divides. That stays the same until it leaves the window or
+/// a rounder one enters, and needs no state, so every process makes the same choice.
+fn choose_start(fitting: &[Fitting], limit: usize) -> u64 {
+    let turns = turn_starts(fitting);
+    let Some(earliest) = turns.last() else {
+        return u64::MAX;
+    };
+    let latest = turns.iter().find(|turn| turn.size_from_here >= limit / 2).unwrap_or(earliest);
+    let mark = roundest(earliest.order, latest.order);
+    turns.iter().rfind(|turn| turn.order >= mark).unwrap_or(latest).order
+}
+
+/// The user's messages, latest first, but for any that stands between a tool's call and its result.
+fn turn_starts(fitting: &[Fitting]) -> Vec<&Fitting> {
+    let (mut starts, mut result_awaits_call) = (Vec::new(), false);
+    for next in fitting {
+        match next.message.speaker() {
+            Role::Tool => result_awaits_call = true,
+            Role::Assistant => result_awaits_call = false,
+            Role::User if result_awaits_call => {}
+            Role::User => starts.push(next),
+        }
+    }
+    starts
+}
+
+/// The number from `low` to `high` with the most trailing zero bits. `low` is above 0.
+fn roundest(low: u64, high: u64) -> u64 {
+    let highest_differing_bit = ((low - 1) ^ high).ilog2();
+    high >> highest_differing_bit << highest_differing_bit
+}
+
+impl Deref for History {
+    type Target = [Message];
+
+    fn deref(&self) -> &[Message] {
+        &self.messages
+    }
+}
+
+impl<'a> IntoIterator for &'a History {
+    type Item = &'a Message;
+    type IntoIter = std::slice::Iter<'a, Message>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl IntoIterator for History {
+    type Item = Message;
+    type IntoIter = std::vec::IntoIter<Message>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.messages.into_iter()
+    }
+}
+
+impl fmt::Debug for History {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("History").field(&self.messages).finish()
+    }
+}
