@@ -91,7 +91,10 @@ async fn numbers_that_can_be_kept_are_kept() -> Outcome {
 #[tokio::test]
 async fn an_endless_line_is_refused() -> Outcome {
     let error = Database::in_memory().memory().await?.import(io::repeat(b'{')).await.unwrap_err();
-    assert!(matches!(error, MemoryError::Import { line: 1, cause: ImportError::TooLong }));
+    assert!(matches!(
+        error,
+        MemoryError::Import { line: 1, cause: ImportError::TooLong { .. }, .. }
+    ));
     Ok(())
 }
 

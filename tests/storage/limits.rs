@@ -112,6 +112,7 @@ async fn a_bad_page_is_refused() -> Outcome {
 fn a_record_is_read_from_json_alone_or_beside_a_scope() -> Outcome {
     #[derive(serde::Deserialize)]
     struct Line {
+        #[serde(with = "scoped_recall::trusted_scope")]
         scope: AnyScope,
         #[serde(flatten)]
         record: Record,
