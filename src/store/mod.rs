@@ -29,7 +29,7 @@ pub use postgres::Postgres;
 pub(crate) use revision::random;
 pub use row::RecordId;
 #[cfg(feature = "sqlite")]
-pub use sqlite::Sqlite;
+pub use sqlite::{Sqlite, SqliteOptions};
 
 pub mod backend {
     //! What the author of a [`Store`](crate::Store) needs. An application needs none of it.

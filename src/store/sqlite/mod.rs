@@ -2,32 +2,46 @@
 
 mod error;
 mod file;
+mod format;
+mod group;
+mod member;
+mod purge;
 mod read;
 mod readers;
+mod rows;
 mod sync;
 #[cfg(test)]
 mod tests;
 mod transaction;
+mod wait;
 mod write;
+mod writer;
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::future::ready;
+use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use async_lock::Mutex;
 use blocking::unblock;
-use rusqlite::Connection;
 
+use self::error::boxed;
 use self::readers::Readers;
 use self::sync::Allowance;
-use self::transaction::Writer;
-use super::backend::{Address, Key, Revision, Row, StoreFuture, Synced, Timestamp, Transaction};
+use self::transaction::SqliteTransaction;
+use self::writer::Writer;
+use super::backend::{
+    Address, Changed, EpisodeHead, Head, Key, Range, Revision, Row, Scan, Scanned, StoreFuture,
+    Synced, Timestamp, Transaction,
+};
 use super::{RecordId, Store, StoreError};
+use crate::kind::MemoryKind;
 
 /// A store in one SQLite file, which several processes on one machine may share.
 ///
-/// A write is on the disk before it is acknowledged. The store works on any executor and never
-/// makes it wait for a lock. Clones share their connections.
+/// A write is on the disk before it is acknowledged, and writes that arrive together share one
+/// commit. The store works on any executor and never makes it wait for a lock. Clones share their
+/// connections, and the one thread that writes.
 ///
 /// ```
 /// use scoped_recall::{Memory, Sqlite, V0, scope};
@@ -42,28 +56,45 @@ use super::{RecordId, Store, StoreError};
 #[derive(Clone)]
 pub struct Sqlite {
     readers: Arc<Readers>,
-    writer: Arc<Mutex<Connection>>,
+    writer: Arc<Writer>,
 }
 
 impl Sqlite {
     /// Opens the store at `path`, or creates it, readable by its owner only.
     ///
-    /// The file must be on a local disk. SQLite keeps a `-wal` and a `-shm` file beside it.
+    /// The file must be on a local disk. SQLite keeps a `-wal` and a `-shm` file beside it. A file
+    /// of an earlier format is upgraded in one transaction, and earlier releases then refuse it.
     ///
     /// # Errors
     ///
     /// [`CannotOpen`](StoreError::CannotOpen) if the folder is missing or not writable.
+    /// [`Misconfigured`](StoreError::Misconfigured) for `:memory:` or a `file:` URI.
+    /// [`Busy`](StoreError::Busy) if another process holds the file for too long.
     /// [`Foreign`](StoreError::Foreign), [`NewerFormat`](StoreError::NewerFormat) or
     /// [`Damaged`](StoreError::Damaged) if the file holds something else, which is left untouched.
     pub async fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
-        let path = PathBuf::from(path.as_ref());
-        let (path, writer) = unblock(move || file::open(&path)).await?;
-        Ok(Self { readers: Arc::new(Readers::new(path)), writer: Arc::new(Mutex::new(writer)) })
+        Self::options().open(path).await
+    }
+
+    /// Settings to open a store with.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use scoped_recall::Sqlite;
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("memory.db");
+    /// let store = Sqlite::options().timeout(Duration::from_secs(5)).open(path).await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn options() -> SqliteOptions {
+        SqliteOptions { timeout: Duration::from_secs(30) }
     }
 
     /// The usual answer takes less time than handing the question to another thread.
     fn sync_inline(&self, scope: &Address, held: &[Option<Revision>]) -> Option<Vec<Synced>> {
-        self.readers.try_inline(|db| sync::sync(db, scope, held, Allowance::INLINE))
+        self.readers.try_inline(|db| sync::sync(db, scope, held, &Allowance::inline()))
     }
 }
 
@@ -73,25 +104,65 @@ impl fmt::Debug for Sqlite {
     }
 }
 
+/// Settings for a [`Sqlite`] store, from [`Sqlite::options`].
+#[derive(Clone, Debug)]
+#[must_use = "settings do nothing until `open`"]
+pub struct SqliteOptions {
+    timeout: Duration,
+}
+
+impl SqliteOptions {
+    /// How long a call waits for a lock or a connection before it answers [`StoreError::Busy`].
+    ///
+    /// The default is 30 seconds. It bounds each wait, and never the work that follows, so a long
+    /// import, erase, purge or upgrade still finishes. It is kept between 10 ms and a year.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        // Even a free lock takes a moment to get, and a deadline must be one that clocks can hold.
+        self.timeout = timeout.clamp(Duration::from_millis(10), Duration::from_hours(365 * 24));
+        self
+    }
+
+    /// Opens or creates the store at `path`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Sqlite::open`].
+    pub async fn open(self, path: impl AsRef<Path>) -> Result<Sqlite, StoreError> {
+        let (path, timeout) = (path.as_ref().to_owned(), self.timeout);
+        let (path, db) = unblock(move || file::open(&path, timeout)).await?;
+        let writer = Arc::new(Writer::start(db, timeout)?);
+        Ok(Sqlite { readers: Arc::new(Readers::new(path, timeout)), writer })
+    }
+}
+
 impl Store for Sqlite {
     fn sync<'a>(
         &'a self,
         scope: &'a Address,
         held: &'a [Option<Revision>],
     ) -> StoreFuture<'a, Vec<Synced>> {
-        Box::pin(async move {
+        boxed(async move {
             if let Some(synced) = self.sync_inline(scope, held) {
                 return Ok(synced);
             }
             let (scope, held) = (scope.clone(), held.to_vec());
-            self.readers.run(move |db| sync::sync(db, &scope, &held, Allowance::UNLIMITED)).await
+            self.readers.run(move |db| sync::sync(db, &scope, &held, &Allowance::unlimited())).await
         })
+    }
+
+    fn changed<'a>(
+        &'a self,
+        scope: &'a Address,
+        held: Revision,
+    ) -> StoreFuture<'a, Option<Changed>> {
+        let key = scope.key();
+        boxed(self.readers.run(move |db| sync::changed(db, key, held)))
     }
 
     fn get<'a>(&'a self, scope: &'a Address, id: &'a RecordId) -> StoreFuture<'a, Option<Row>> {
         let (key, id) = (scope.key(), id.clone());
-        Box::pin(self.readers.run(move |db| match read::head(db, key)? {
-            Some((scope, _)) => read::row(db, scope, &id),
+        boxed(self.readers.run(move |db| match read::head(db, key)? {
+            Some((scope, _)) => rows::get(db, scope, &id),
             None => Ok(None),
         }))
     }
@@ -103,8 +174,9 @@ impl Store for Sqlite {
         after: u64,
         limit: u32,
     ) -> StoreFuture<'a, Vec<Row>> {
-        let key = scope.key();
-        Box::pin(self.readers.run(move |db| read::list(db, key, now, after, limit)))
+        let range = Range::Written { after, kind: None };
+        let scan = Scan { range, live_at: Some(now), vectors: true, rows: limit, bytes: u64::MAX };
+        Box::pin(async move { Ok(self.scan(scope, scan).await?.rows) })
     }
 
     fn scopes<'a>(
@@ -113,22 +185,55 @@ impl Store for Sqlite {
         after: Option<Key>,
         limit: u32,
     ) -> StoreFuture<'a, Vec<Address>> {
+        Box::pin(async move {
+            Ok(self.heads(within, after, limit).await?.into_iter().map(|x| x.0).collect())
+        })
+    }
+
+    fn scan<'a>(&'a self, scope: &'a Address, scan: Scan) -> StoreFuture<'a, Scanned> {
+        let key = scope.key();
+        boxed(self.readers.run(move |db| rows::scan(db, key, &scan)))
+    }
+
+    fn episodes<'a>(
+        &'a self,
+        scope: &'a Address,
+        kind: MemoryKind,
+        now: Timestamp,
+        before: Option<(Timestamp, u64)>,
+        limit: u32,
+    ) -> StoreFuture<'a, Vec<EpisodeHead>> {
+        let key = scope.key();
+        boxed(self.readers.run(move |db| read::episodes(db, key, kind, now, before, limit)))
+    }
+
+    fn heads<'a>(
+        &'a self,
+        within: Option<&'a Address>,
+        after: Option<Key>,
+        limit: u32,
+    ) -> StoreFuture<'a, Vec<(Address, Head)>> {
         let within = within.map(Address::key);
-        Box::pin(self.readers.run(move |db| read::scopes(db, within, after, limit)))
+        boxed(self.readers.run(move |db| read::heads(db, within, after, limit)))
+    }
+
+    fn copies(&self, key: Key) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
+        boxed(self.readers.run(move |db| read::copies(db, key)))
     }
 
     fn expired(&self, now: Timestamp, limit: u32) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
-        Box::pin(self.readers.run(move |db| read::expired(db, now, limit)))
+        boxed(self.readers.run(move |db| read::expired(db, now, limit)))
+    }
+
+    fn connections(&self) -> usize {
+        self.readers.len()
     }
 
     fn begin(&self) -> StoreFuture<'_, Box<dyn Transaction>> {
-        Box::pin(async move { Ok(Box::new(Writer::new(self.writer.lock_arc().await)) as _) })
+        Box::pin(ready(Ok(Box::new(SqliteTransaction::new(self.writer.clone())) as _)))
     }
 
     fn purge(&self) -> StoreFuture<'_, ()> {
-        Box::pin(async move {
-            let mut db = self.writer.lock_arc().await;
-            Ok(unblock(move || file::purge(&mut db)).await?)
-        })
+        boxed(purge::purge(&self.writer))
     }
 }

@@ -1,47 +1,15 @@
-//! Queries, and the decoding of their rows.
+//! Queries of scopes, episodes and the places of rows.
 
-use rusqlite::{Connection, OptionalExtension, Params, params};
+use rusqlite::{Connection, Params};
 
 use super::error::Result;
-use crate::store::backend::{Address, Head, Key, Revision, Row, Timestamp};
-use crate::store::{RecordId, columns};
+use crate::kind::MemoryKind;
+use crate::store::RecordId;
+use crate::store::backend::{Address, Episode, EpisodeHead, Head, Key, Revision, Timestamp};
+use crate::store::columns::{self, kind_code};
 
 /// A scope's number in this file. It is good for one snapshot: an erased scope's is used again.
 pub(super) type ScopeNumber = i64;
-
-/// A query whose rows [`decode`] reads.
-macro_rules! select_memories {
-    ($rest:literal) => {
-        concat!(
-            "SELECT id, position, text, recorded_at, expires_at, episode, metadata, model, vector, \
-             origin_path, origin_id FROM memories ",
-            $rest
-        )
-    };
-}
-pub(super) use select_memories;
-
-pub(super) fn decode(row: &rusqlite::Row<'_>) -> Result<Row> {
-    let text = |column| -> Result<_> { Ok(row.get_ref(column)?.as_str()?) };
-    let optional = |column| -> Result<_> { Ok(row.get_ref(column)?.as_str_or_null()?) };
-    Ok(Row {
-        id: text(0)?.into(),
-        position: row.get::<_, i64>(1)?.cast_unsigned(),
-        text: text(2)?.into(),
-        recorded_at: Timestamp::from_micros(row.get(3)?),
-        expires_at: row.get::<_, Option<i64>>(4)?.map(Timestamp::from_micros),
-        detail: columns::detail(optional(5)?, row.get(1)?),
-        metadata: optional(6)?.map(Into::into),
-        vector: match optional(7)? {
-            Some(model) => Some(columns::vector(model, row.get_ref(8)?.as_blob()?)?),
-            None => None,
-        },
-        origin: match optional(9)? {
-            Some(path) => Some(columns::origin(path, text(10)?)?),
-            None => None,
-        },
-    })
-}
 
 pub(super) fn all<T>(
     db: &Connection,
@@ -52,68 +20,129 @@ pub(super) fn all<T>(
     db.prepare_cached(sql)?.query_and_then(params, decode)?.collect()
 }
 
+pub(super) fn first<T>(
+    db: &Connection,
+    sql: &str,
+    params: impl Params,
+    decode: impl FnMut(&rusqlite::Row<'_>) -> Result<T>,
+) -> Result<Option<T>> {
+    db.prepare_cached(sql)?.query_and_then(params, decode)?.next().transpose()
+}
+
+/// A column that is never negative.
+pub(super) fn count(row: &rusqlite::Row<'_>, column: usize) -> Result<u64> {
+    Ok(row.get::<_, i64>(column)?.cast_unsigned())
+}
+
+/// A caller's cursor as a signed number, which compares in the same way with every stored one.
+pub(super) fn bound(cursor: u64) -> i64 {
+    cursor.try_into().unwrap_or(i64::MAX)
+}
+
+/// From the columns `sequence` and `token`, in that order, at `column`.
+pub(super) fn revision(row: &rusqlite::Row<'_>, column: usize) -> Result<Revision> {
+    Ok(Revision { sequence: count(row, column)?, token: row.get(column + 1)? })
+}
+
+/// From the columns `sequence, token, rows, bytes, unembedded`, after one other.
+fn decode_head(row: &rusqlite::Row<'_>) -> Result<Head> {
+    Ok(Head {
+        revision: revision(row, 1)?,
+        rows: count(row, 3)?,
+        bytes: count(row, 4)?,
+        unembedded: count(row, 5)?,
+    })
+}
+
 pub(super) fn head(db: &Connection, key: Key) -> Result<Option<(ScopeNumber, Head)>> {
-    let mut select =
-        db.prepare_cached("SELECT scope, sequence, token, rows FROM scopes WHERE key = ?")?;
-    let found = select.query_row([key.as_bytes()], |row| <(_, i64, _, i64)>::try_from(row));
-    Ok(found.optional()?.map(|(scope, sequence, token, rows)| {
-        let revision = Revision { sequence: sequence.cast_unsigned(), token };
-        (scope, Head { revision, rows: rows.cast_unsigned(), bytes: 0, unembedded: 0 })
-    }))
+    let sql = "SELECT scope, sequence, token, rows, bytes, unembedded FROM heads WHERE key = ?";
+    first(db, sql, [key.as_bytes()], |row| Ok((row.get(0)?, decode_head(row)?)))
 }
 
-pub(super) fn row(db: &Connection, scope: ScopeNumber, id: &str) -> Result<Option<Row>> {
-    Ok(named(db, scope, [id], decode)?.pop())
-}
-
-/// The rows of `scope` that `ids` name.
-pub(super) fn named(
-    db: &Connection,
-    scope: ScopeNumber,
-    ids: impl IntoIterator<Item: AsRef<str>>,
-    mut decode: impl FnMut(&rusqlite::Row<'_>) -> Result<Row>,
-) -> Result<Vec<Row>> {
-    let mut select = db.prepare_cached(select_memories!("WHERE scope = ? AND id = ?"))?;
-    let mut rows = Vec::new();
-    for id in ids {
-        rows.extend(select.query((scope, id.as_ref()))?.next()?.map(&mut decode).transpose()?);
-    }
-    Ok(rows)
-}
-
-pub(super) fn list(
-    db: &Connection,
-    key: Key,
-    now: Timestamp,
-    after: u64,
-    limit: u32,
-) -> Result<Vec<Row>> {
-    let sql = select_memories!(
-        "WHERE scope = (SELECT scope FROM scopes WHERE key = ?) AND position > ?
-           AND (expires_at IS NULL OR expires_at > ?)
-         ORDER BY position LIMIT ?"
-    );
-    all(db, sql, params![key.as_bytes(), after.cast_signed(), now.as_micros(), limit], decode)
-}
-
-pub(super) fn scopes(
+pub(super) fn heads(
     db: &Connection,
     within: Option<Key>,
     after: Option<Key>,
     limit: u32,
-) -> Result<Vec<Address>> {
+) -> Result<Vec<(Address, Head)>> {
     let after = after.as_ref().map_or(&[][..], |key| key.as_bytes());
+    let decode = |row: &rusqlite::Row<'_>| Ok((address(row)?, decode_head(row)?));
     match within {
         None => {
-            let sql = "SELECT path FROM scopes WHERE key > ? ORDER BY key LIMIT ?";
-            all(db, sql, (after, limit), address)
+            let sql = "SELECT path, sequence, token, rows, bytes, unembedded FROM heads
+                       WHERE key > ? ORDER BY key LIMIT ?";
+            all(db, sql, (after, limit), decode)
         }
         Some(top) => {
-            let sql = "SELECT path FROM lineage JOIN scopes USING (key)
+            let sql = "SELECT path, sequence, token, rows, bytes, unembedded
+                       FROM lineage CROSS JOIN heads USING (key)
                        WHERE ancestor = ? AND lineage.key > ? ORDER BY lineage.key LIMIT ?";
-            all(db, sql, (top.as_bytes(), after, limit), address)
+            all(db, sql, (top.as_bytes(), after, limit), decode)
         }
     }
+}
+
+/// The scopes at or below `top`.
+pub(super) fn subtree(db: &Connection, top: Key) -> Result<Vec<(ScopeNumber, Address)>> {
+    let sql = "SELECT path, scope FROM lineage CROSS JOIN heads USING (key) WHERE ancestor = ?";
+    all(db, sql, [top.as_bytes()], |row| Ok((row.get(1)?, address(row)?)))
+}
+
+/// How many rows the scopes at or below `top` have.
+pub(super) fn subtree_rows(db: &Connection, top: Key) -> Result<u64> {
+    let sql = "SELECT coalesce(sum(rows), 0) FROM lineage CROSS JOIN heads USING (key)
+               WHERE ancestor = ?";
+    Ok(first(db, sql, [top.as_bytes()], |row| count(row, 0))?.unwrap_or(0))
+}
+
+/// A query whose rows [`decode_episode`] reads.
+macro_rules! select_episodes {
+    ($rest:literal) => {
+        concat!(
+            "SELECT kind, name, position, rows, last_ordinal, started_at, updated_at, expires_at \
+             FROM episodes WHERE scope = ? AND kind = ? AND ",
+            $rest
+        )
+    };
+}
+
+fn decode_episode(row: &rusqlite::Row<'_>) -> Result<EpisodeHead> {
+    Ok(EpisodeHead {
+        episode: Episode { kind: columns::kind(row.get(0)?)?, name: row.get(1)? },
+        position: count(row, 2)?,
+        rows: count(row, 3)?,
+        last_order: count(row, 4)?,
+        started_at: Timestamp::from_micros(row.get(5)?),
+        updated_at: Timestamp::from_micros(row.get(6)?),
+        expires_at: row.get::<_, Option<i64>>(7)?.map(Timestamp::from_micros),
+    })
+}
+
+pub(super) fn episode(
+    db: &Connection,
+    scope: ScopeNumber,
+    Episode { kind, name }: &Episode,
+) -> Result<Option<EpisodeHead>> {
+    first(db, select_episodes!("name = ?"), (scope, kind_code(*kind), name), decode_episode)
+}
+
+pub(super) fn episodes(
+    db: &Connection,
+    key: Key,
+    kind: MemoryKind,
+    now: Timestamp,
+    before: Option<(Timestamp, u64)>,
+    limit: u32,
+) -> Result<Vec<EpisodeHead>> {
+    let Some((scope, _)) = head(db, key)? else {
+        return Ok(Vec::new());
+    };
+    let sql = select_episodes!(
+        "(updated_at, position) < (?, ?) AND (expires_at IS NULL OR expires_at > ?)
+         ORDER BY updated_at DESC, position DESC LIMIT ?"
+    );
+    let (time, position) = before.map_or((i64::MAX, 0), |(time, at)| (time.as_micros(), bound(at)));
+    all(db, sql, (scope, kind_code(kind), time, position, now.as_micros(), limit), decode_episode)
 }
 
 pub(super) fn expired(
@@ -121,17 +150,17 @@ pub(super) fn expired(
     now: Timestamp,
     limit: u32,
 ) -> Result<Vec<(Address, RecordId)>> {
-    let sql = "SELECT path, id FROM memories CROSS JOIN scopes USING (scope)
+    let sql = "SELECT path, id FROM memories CROSS JOIN heads USING (scope)
                WHERE expires_at <= ? LIMIT ?";
     all(db, sql, (now.as_micros(), limit), place)
 }
 
 pub(super) fn copies(db: &Connection, key: Key) -> Result<Vec<(Address, RecordId)>> {
-    let sql = "SELECT path, id FROM origins JOIN scopes USING (scope) WHERE origins.key = ?";
+    let sql = "SELECT path, id FROM origins CROSS JOIN heads USING (scope) WHERE origins.key = ?";
     all(db, sql, [key.as_bytes()], place)
 }
 
-pub(super) fn address(row: &rusqlite::Row<'_>) -> Result<Address> {
+fn address(row: &rusqlite::Row<'_>) -> Result<Address> {
     Ok(Address::parse(row.get_ref(0)?.as_str()?)?)
 }
 

@@ -11,62 +11,62 @@ use blocking::unblock;
 use rusqlite::Connection;
 
 use super::error::Result;
-use super::file;
-use crate::store::StoreError;
+use super::{file, wait, write};
 
 pub(super) struct Readers {
     path: Arc<Path>,
-    slots: Box<[Arc<Mutex<Slot>>]>,
+    timeout: Duration,
+    /// Each connection is opened on first use.
+    slots: Box<[Arc<Mutex<Option<Connection>>>]>,
 }
 
-/// Opened on first use. At rest it has no busy handler, so it fails where it would have to wait.
-/// The alignment keeps the locks of two slots off one cache line.
-#[derive(Default)]
-#[repr(align(128))]
-struct Slot(Option<Connection>);
-
 impl Readers {
-    pub(super) fn new(path: PathBuf) -> Self {
+    pub(super) fn new(path: PathBuf, timeout: Duration) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let slots = (0..(2 * cores).clamp(8, 64)).map(|_| Arc::default()).collect();
-        Self { path: path.into(), slots }
+        Self { path: path.into(), timeout, slots }
     }
 
     pub(super) fn path(&self) -> &Path {
         &self.path
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.slots.len()
+    }
+
     /// Reads one snapshot on this thread, unless that takes waiting or fails in any way.
     pub(super) fn try_inline<T>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Option<T> {
         let slot = self.in_turn().find_map(|slot| slot.try_lock())?;
-        in_snapshot(slot.0.as_ref()?, read).ok()
+        in_snapshot(slot.as_ref()?, read).ok()
     }
 
     /// Reads one snapshot on the thread pool.
     pub(super) async fn run<T: Send + 'static>(
         &self,
-        read: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
-    ) -> std::result::Result<T, StoreError> {
+        read: impl Fn(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let free = self.in_turn().find_map(|slot| slot.try_lock_arc());
         let mut slot = match free {
             Some(slot) => slot,
-            None => self.slots[ticket() % self.slots.len()].lock_arc().await,
+            None => {
+                wait::within(self.timeout, self.slots[ticket() % self.len()].lock_arc()).await?
+            }
         };
-        let path = self.path.clone();
-        let read = move || -> Result<T> {
+        let (path, timeout) = (self.path.clone(), self.timeout);
+        // A reader meets a lock only while another connection recovers or closes the file.
+        let attempt = move || {
             // A connection that fails is not put back.
-            let mut db = slot.0.take().map_or_else(|| file::open_reader(&path), Ok)?;
-            file::be_patient(&mut db)?;
-            let answer = in_snapshot(&db, read)?;
-            db.busy_timeout(Duration::ZERO)?;
-            slot.0 = Some(db);
+            let db = slot.take().map_or_else(|| file::open_reader(&path), Ok)?;
+            let answer = in_snapshot(&db, &read)?;
+            *slot = Some(db);
             Ok(answer)
         };
-        Ok(unblock(read).await?)
+        unblock(move || wait::retry(timeout, attempt)).await
     }
 
     /// Every slot, starting with this thread's own.
-    fn in_turn(&self) -> impl Iterator<Item = &Arc<Mutex<Slot>>> {
+    fn in_turn(&self) -> impl Iterator<Item = &Arc<Mutex<Option<Connection>>>> {
         thread_local!(static OWN: usize = ticket());
         let (before, from_own) = self.slots.split_at(OWN.with(|own| own % self.slots.len()));
         from_own.iter().chain(before)
@@ -79,10 +79,8 @@ fn ticket() -> usize {
 }
 
 fn in_snapshot<T>(db: &Connection, read: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-    db.prepare_cached("BEGIN")?.execute([])?;
+    write::execute(db, "BEGIN", [])?;
     let answer = read(db);
-    let ended = db.prepare_cached("ROLLBACK").and_then(|mut end| end.execute([]));
-    let answer = answer?;
-    ended?;
-    Ok(answer)
+    let ended = write::execute(db, "ROLLBACK", []);
+    answer.and_then(|answer| ended.map(|()| answer))
 }

@@ -1,40 +1,43 @@
-//! The freshness check that every recall makes.
+//! The change log, and the freshness check that every recall makes.
+
+use std::cell::Cell;
 
 use rusqlite::Connection;
-use rusqlite::types::ValueRef;
 
 use super::error::Result;
-use super::read::{self, ScopeNumber, select_memories};
-use crate::store::backend::{Address, Head, Revision, Row, Synced};
+use super::read::{self, ScopeNumber};
+use super::rows;
+use crate::store::backend::{Address, Changed, Key, LogEntry, Revision, Row, Synced};
 use crate::store::{RecordId, StoreError};
 
 /// How much more a call may read, in bytes, before it gives up as [`StoreError::Busy`].
-pub(super) struct Allowance(u64);
+pub(super) struct Allowance(Cell<u64>);
 
 impl Allowance {
-    /// About a tenth of a millisecond, which an executor can spare.
-    pub(super) const INLINE: Self = Self(128 << 10);
-    pub(super) const UNLIMITED: Self = Self(u64::MAX);
-
     /// A look-up takes about as long as copying this many bytes.
     const LOOKUP: u64 = 2 << 10;
 
-    fn spend(&mut self, bytes: u64) -> Result<()> {
-        self.0 = self.0.checked_sub(bytes).ok_or(StoreError::Busy)?;
+    /// About a tenth of a millisecond, which an executor can spare.
+    pub(super) fn inline() -> Self {
+        Self(Cell::new(128 << 10))
+    }
+
+    pub(super) fn unlimited() -> Self {
+        Self(Cell::new(u64::MAX))
+    }
+
+    fn spend(&self, bytes: u64) -> Result<()> {
+        self.0.set(self.0.get().checked_sub(bytes).ok_or(StoreError::Busy)?);
         Ok(())
     }
 
-    fn look_up(&mut self, rows: u64) -> Result<()> {
-        self.spend(rows.saturating_mul(Self::LOOKUP))
+    fn spend_on_lookups(&self, lookups: u64) -> Result<()> {
+        self.spend(lookups * Self::LOOKUP)
     }
 
-    fn decode(&mut self, row: &rusqlite::Row<'_>) -> Result<Row> {
-        for column in 0..row.as_ref().column_count() {
-            if let ValueRef::Text(bytes) | ValueRef::Blob(bytes) = row.get_ref(column)? {
-                self.spend(bytes.len() as u64)?;
-            }
-        }
-        read::decode(row)
+    fn spend_on_row(&self, row: &Row) -> Result<()> {
+        let vector = row.vector.as_ref().map_or(0, |vector| size_of_val(&*vector.values));
+        self.spend(row.bytes() + vector as u64)
     }
 }
 
@@ -42,51 +45,62 @@ pub(super) fn sync(
     db: &Connection,
     scope: &Address,
     held: &[Option<Revision>],
-    mut allowance: Allowance,
+    allowance: &Allowance,
 ) -> Result<Vec<Synced>> {
-    allowance.look_up(held.len() as u64)?;
-    let level = |(&key, &held)| match read::head(db, key)? {
-        None => Ok(Synced::Absent),
-        Some((_, head)) if held == Some(head.revision) => Ok(Synced::Unchanged),
-        Some((scope, head)) => catch_up(db, scope, head, held, &mut allowance),
+    allowance.spend_on_lookups(held.len() as u64)?;
+    let level = |(&key, &held)| {
+        let Some((scope, head)) = read::head(db, key)? else {
+            return Ok(Synced::Absent);
+        };
+        let log = |held: Revision| {
+            allowance.spend_on_lookups(head.revision.sequence - held.sequence)?;
+            log_page(db, scope, held, head.revision)
+        };
+        let row = |id: &RecordId| {
+            let row = rows::get(db, scope, id)?;
+            row.iter().try_for_each(|row| allowance.spend_on_row(row))?;
+            Ok(row)
+        };
+        let synced = Synced::choose(head, held, log, row)?;
+        if let Synced::Stale(_) = synced {
+            allowance.spend_on_lookups(head.rows)?;
+            let range = crate::store::backend::Range::Written { after: 0, kind: None };
+            let scan = crate::store::backend::Scan {
+                range,
+                live_at: None,
+                vectors: true,
+                rows: u32::MAX,
+                bytes: u64::MAX,
+            };
+            return Ok(Synced::Full {
+                revision: head.revision,
+                rows: rows::scan(db, key, &scan)?.rows,
+            });
+        }
+        Ok(synced)
     };
     scope.lineage().iter().zip(held).map(level).collect()
 }
 
-fn catch_up(
+pub(super) fn changed(db: &Connection, key: Key, held: Revision) -> Result<Option<Changed>> {
+    match read::head(db, key)? {
+        Some((scope, head)) => log_page(db, scope, held, head.revision),
+        None => Ok(None),
+    }
+}
+
+fn log_page(
     db: &Connection,
     scope: ScopeNumber,
-    Head { revision, rows, .. }: Head,
-    held: Option<Revision>,
-    allowance: &mut Allowance,
-) -> Result<Synced> {
-    if let Some(held) = held
-        && is_logged(db, scope, held)?
-    {
-        allowance.look_up(revision.sequence.saturating_sub(held.sequence))?;
-        let changed = changed_since(db, scope, held)?;
-        let rows = read::named(db, scope, &changed, |row| allowance.decode(row))?;
-        return Ok(Synced::delta(revision, changed, rows));
-    }
-    allowance.look_up(rows)?;
-    let sql = select_memories!("WHERE scope = ? ORDER BY position");
-    Ok(Synced::Full { revision, rows: read::all(db, sql, [scope], |row| allowance.decode(row))? })
-}
-
-fn is_logged(db: &Connection, scope: ScopeNumber, held: Revision) -> Result<bool> {
-    let sql = "SELECT 1 FROM log WHERE scope = ? AND sequence = ? AND token = ?";
-    Ok(db.prepare_cached(sql)?.exists((scope, held.sequence.cast_signed(), held.token))?)
-}
-
-fn changed_since(db: &Connection, scope: ScopeNumber, held: Revision) -> Result<Vec<RecordId>> {
-    let sql = "SELECT ids FROM log WHERE scope = ? AND sequence >= ?";
-    let entries = read::all(db, sql, (scope, held.sequence.cast_signed()), |row| {
-        let ids = serde_json::from_str::<Vec<RecordId>>(row.get_ref(0)?.as_str()?);
-        Ok(ids.map_err(StoreError::damaged)?)
+    held: Revision,
+    present: Revision,
+) -> Result<Option<Changed>> {
+    let mut log = db.prepare_cached(
+        "SELECT sequence, token, ids FROM log WHERE scope = ? AND sequence >= ? ORDER BY sequence",
+    )?;
+    let entries = log.query_and_then((scope, held.sequence.cast_signed()), |row| {
+        let ids = serde_json::from_str(row.get_ref(2)?.as_str()?).map_err(StoreError::damaged)?;
+        Ok(LogEntry { base: read::revision(row, 0)?, ids })
     })?;
-    // A large row that was replaced many times is read once.
-    let mut ids = entries.concat();
-    ids.sort_unstable();
-    ids.dedup();
-    Ok(ids)
+    Changed::since(held, present, entries)
 }

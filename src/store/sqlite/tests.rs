@@ -1,5 +1,7 @@
 //! What can only be seen from the store's own connections.
 
+use rusqlite::Connection;
+
 use super::*;
 use crate::Memory;
 use crate::scope::{Scope, V0};
@@ -17,8 +19,8 @@ async fn every_connection_waits_for_the_disk() -> Outcome {
     let folder = tempfile::tempdir()?;
     for _ in ["created", "reopened"] {
         let store = Sqlite::open(folder.path().join("memory.db")).await?;
-        assert_eq!(durability(&*store.writer.lock().await)?, (FULL, true));
-        assert_eq!(store.readers.run(|db| Ok(durability(db)?)).await?, (FULL, true));
+        assert_eq!(store.writer.maintain(|db| Ok(durability(db)?)).await.unwrap(), (FULL, true));
+        assert_eq!(store.readers.run(|db| Ok(durability(db)?)).await.unwrap(), (FULL, true));
     }
     Ok(())
 }
@@ -38,7 +40,7 @@ async fn a_full_database_refuses_the_write_and_takes_the_next() -> Outcome {
     let stored = async || store.get(&scope, &"note".into()).await.map(|row| row.unwrap().text);
 
     write("old").await?;
-    store.writer.lock().await.pragma_update(None, "max_page_count", 50)?;
+    store.writer.maintain(|db| Ok(db.pragma_update(None, "max_page_count", 50)?)).await.unwrap();
     assert!(matches!(write(&"large".repeat(100_000)).await, Err(StoreError::Full(_))));
     assert_eq!(&*stored().await?, "old");
     write("small").await?;

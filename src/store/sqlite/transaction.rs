@@ -1,69 +1,128 @@
-//! A transaction whose steps each run on the thread pool.
+//! A transaction as its caller sees it: steps that are sent to the writing thread.
 
 use std::future::ready;
+use std::sync::{Arc, mpsc};
 
-use async_lock::MutexGuardArc;
-use blocking::unblock;
 use rusqlite::Connection;
+use tokio::sync::oneshot;
 
-use super::error::Result;
-use super::{read, write};
-use crate::store::backend::{Address, Head, Key, Lock, Row, StoreFuture, Transaction, Update};
+use super::error::{Failure, Result, boxed};
+use super::member::{Member, Query, Step};
+use super::writer::{Writer, stopped};
+use super::{read, rows, wait, write};
+use crate::store::backend::{
+    Address, Head, Key, Lock, Row, Selected, Selection, StoreFuture, Transaction, Update,
+};
 use crate::store::{RecordId, StoreError};
 
-/// The process's one writing connection. It travels to the pool and back with each step, and
-/// wherever it is dropped, what it has not committed is rolled back.
-pub(super) struct Writer {
-    db: Option<MutexGuardArc<Connection>>,
-    begun: bool,
+pub(super) struct SqliteTransaction {
+    /// Declared before `writer`, whose drop waits for a thread that may be waiting for a step.
+    running: Option<Running>,
+    writer: Arc<Writer>,
+    locks: Locks,
 }
 
-impl Writer {
-    pub(super) fn new(db: MutexGuardArc<Connection>) -> Self {
-        Self { db: Some(db), begun: false }
+/// The writing thread takes the lock on the whole file. These only say who may share a commit.
+#[derive(Clone, Copy, PartialEq)]
+enum Locks {
+    None,
+    One(Key),
+    Wider,
+}
+
+struct Running {
+    steps: mpsc::Sender<Step>,
+    outcome: Option<oneshot::Receiver<Result<()>>>,
+}
+
+impl Running {
+    fn send(&self, step: Step) {
+        // If the thread has ended the transaction, `outcome` says why.
+        let _ = self.steps.send(step);
     }
 
-    fn step<T: Send + 'static>(
+    async fn outcome(&mut self) -> Result<()> {
+        let ended = || StoreError::failed("an earlier step of this transaction failed");
+        self.outcome.take().ok_or_else(ended)?.await.map_err(|_| stopped())?
+    }
+
+    async fn failure(&mut self) -> Failure {
+        self.outcome().await.err().unwrap_or_else(stopped)
+    }
+}
+
+impl SqliteTransaction {
+    pub(super) fn new(writer: Arc<Writer>) -> Self {
+        Self { running: None, writer, locks: Locks::None }
+    }
+
+    /// Runs `query` in the transaction. It reads the one `scope`, if that is given.
+    async fn query<T: Send + 'static>(
         &mut self,
-        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
-    ) -> StoreFuture<'_, T> {
-        Box::pin(async move {
-            let mut away = Self { db: self.db.take(), begun: self.begun };
-            let (answer, back) =
-                unblock(move || away.run(work).map(|answer| (answer, away))).await?;
-            *self = back;
-            Ok(answer)
-        })
-    }
-
-    fn run<T>(&mut self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let ended = || StoreError::failed("an earlier step of this transaction did not finish");
-        let db = self.db.as_ref().ok_or_else(ended)?;
-        if !self.begun {
-            roll_back(db)?;
-            db.prepare_cached("BEGIN IMMEDIATE")?.execute([])?;
-            self.begun = true;
-        }
-        work(db)
-    }
-}
-
-fn roll_back(db: &Connection) -> rusqlite::Result<()> {
-    if db.is_autocommit() { Ok(()) } else { db.execute_batch("ROLLBACK") }
-}
-
-impl Drop for Writer {
-    fn drop(&mut self) {
-        if let Some(db) = self.db.take().filter(|db| !db.is_autocommit()) {
-            // Should this fail, the next transaction tries again and reports it.
-            unblock(move || roll_back(&db)).detach();
+        scope: Option<Key>,
+        query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        let query = Box::new(|db: &Connection| query(db).map(|found| drop(reply.send(found))));
+        let running = match &mut self.running {
+            Some(running) => {
+                running.send(Step::Query(scope, query));
+                running
+            }
+            None => self.running.insert(self.start(scope, query).await?),
+        };
+        match answer.await {
+            Ok(found) => Ok(found),
+            Err(_) => Err(running.failure().await),
         }
     }
+
+    /// Queues the transaction with its first query, and waits until that begins.
+    async fn start(&self, scope: Option<Key>, query: Query) -> Result<Running> {
+        let ((steps, next_steps), (finish, outcome)) = (mpsc::channel(), oneshot::channel());
+        let (begin, begun) = oneshot::channel();
+        let mut running = Running { steps, outcome: Some(outcome) };
+        let first = Box::new(|db: &Connection| {
+            let _ = begin.send(());
+            query(db)
+        });
+        running.send(Step::Query(scope, first));
+
+        // A group answers its first queries together, so each must read what only it may change.
+        let shared = scope.filter(|&scope| self.locks == Locks::One(scope));
+        self.writer.enqueue(Member::new(shared, next_steps, finish))?;
+        match wait::within(self.writer.timeout(), begun).await? {
+            Ok(()) => Ok(running),
+            Err(_) => Err(running.failure().await),
+        }
+    }
+
+    /// Sends a step that has no answer. If it fails, the next query or the commit does.
+    async fn send(&mut self, step: Step) -> Result<&mut Running> {
+        let running = match self.running.take() {
+            Some(running) => running,
+            None => self.start(None, Box::new(|_| Ok(()))).await?,
+        };
+        let running = self.running.insert(running);
+        running.send(step);
+        Ok(running)
+    }
+
+    /// Changes cannot pile up in the channel, since each is worked out from a query's answer.
+    fn change(
+        &mut self,
+        change: impl Fn(&Connection) -> Result<()> + Send + 'static,
+    ) -> StoreFuture<'_, ()> {
+        boxed(async move { self.send(Step::Change(Box::new(change))).await.map(drop) })
+    }
 }
 
-impl Transaction for Writer {
-    fn lock<'a>(&'a mut self, _: &'a Address, _: Lock) -> StoreFuture<'a, ()> {
-        // The first step locks the whole file.
+impl Transaction for SqliteTransaction {
+    fn lock<'a>(&'a mut self, scope: &'a Address, lock: Lock) -> StoreFuture<'a, ()> {
+        self.locks = match (self.locks, lock) {
+            (Locks::None, Lock::Scope | Lock::Optimistic) => Locks::One(scope.key()),
+            _ => Locks::Wider,
+        };
         Box::pin(ready(Ok(())))
     }
 
@@ -72,32 +131,61 @@ impl Transaction for Writer {
         scope: &'a Address,
         ids: &'a [RecordId],
     ) -> StoreFuture<'a, Option<(Head, Vec<Row>)>> {
-        let (key, ids) = (scope.key(), ids.to_vec());
-        self.step(move |db| match read::head(db, key)? {
-            Some((scope, head)) => Ok(Some((head, read::named(db, scope, ids, read::decode)?))),
-            None => Ok(None),
+        Box::pin(async move {
+            let selection = Selection { ids: ids.to_vec(), ..Selection::default() };
+            Ok(self.select(scope, selection).await?.map(|found| (found.head, found.rows)))
         })
     }
 
+    fn select<'a>(
+        &'a mut self,
+        scope: &'a Address,
+        selection: Selection,
+    ) -> StoreFuture<'a, Option<Selected>> {
+        let key = scope.key();
+        boxed(self.query(Some(key), move |db| rows::select(db, key, &selection)))
+    }
+
+    fn scopes<'a>(&'a mut self, within: &'a Address) -> StoreFuture<'a, Vec<Address>> {
+        let top = within.key();
+        boxed(self.query(None, move |db| {
+            Ok(read::subtree(db, top)?.into_iter().map(|(_, address)| address).collect())
+        }))
+    }
+
+    fn rename<'a>(
+        &'a mut self,
+        from: &'a Address,
+        to: &'a Address,
+        token: [u8; 16],
+    ) -> StoreFuture<'a, ()> {
+        let (from, to) = (from.clone(), to.clone());
+        self.change(move |db| write::rename(db, &from, &to, token))
+    }
+
     fn copies(&mut self, key: Key) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
-        self.step(move |db| read::copies(db, key))
+        boxed(self.query(None, move |db| read::copies(db, key)))
     }
 
     fn apply(&mut self, update: Update) -> StoreFuture<'_, ()> {
-        self.step(move |db| write::apply(db, &update))
+        self.change(move |db| write::apply(db, &update))
     }
 
     fn clear<'a>(&'a mut self, scope: &'a Address) -> StoreFuture<'a, ()> {
         let scope = scope.clone();
-        self.step(move |db| write::clear(db, &scope).map(drop))
+        self.change(move |db| write::clear(db, &scope))
     }
 
     fn erase<'a>(&'a mut self, scope: &'a Address) -> StoreFuture<'a, u64> {
         let top = scope.key();
-        self.step(move |db| write::erase(db, top))
+        Box::pin(async move {
+            let rows = self.query(None, move |db| read::subtree_rows(db, top)).await?;
+            self.change(move |db| write::erase(db, top)).await?;
+            Ok(rows)
+        })
     }
 
     fn commit(mut self: Box<Self>) -> StoreFuture<'static, ()> {
-        Box::pin(async move { self.step(|db| Ok(db.execute_batch("COMMIT")?)).await })
+        boxed(async move { self.send(Step::Commit).await?.outcome().await })
     }
 }

@@ -4,11 +4,13 @@ use rusqlite::{Connection, Params, params};
 
 use super::error::Result;
 use super::read::{self, ScopeNumber};
-use crate::store::backend::{Address, Head, Key, Row, Timestamp, Update};
-use crate::store::{StoreError, columns};
+use crate::store::StoreError;
+use crate::store::backend::{Address, EpisodeHead, Head, Key, Row, Timestamp, Update};
+use crate::store::columns::{self, DetailColumns, kind_code};
 
-fn execute(db: &Connection, sql: &str, params: impl Params) -> Result<usize> {
-    Ok(db.prepare_cached(sql)?.execute(params)?)
+pub(super) fn execute(db: &Connection, sql: &str, params: impl Params) -> Result<()> {
+    db.prepare_cached(sql)?.execute(params)?;
+    Ok(())
 }
 
 pub(super) fn apply(db: &Connection, update: &Update) -> Result<()> {
@@ -18,6 +20,7 @@ pub(super) fn apply(db: &Connection, update: &Update) -> Result<()> {
         execute(db, "DELETE FROM origins WHERE scope = ? AND id = ?", (scope, id.as_str()))?;
     }
     insert(db, scope, &update.insert)?;
+    update.episodes.iter().try_for_each(|head| set_episode(db, scope, head))?;
 
     let floor = update.log_floor.cast_signed();
     execute(db, "DELETE FROM log WHERE scope = ? AND sequence < ?", (scope, floor))?;
@@ -30,44 +33,78 @@ pub(super) fn apply(db: &Connection, update: &Update) -> Result<()> {
 }
 
 fn set_head(db: &Connection, address: &Address, head: Head) -> Result<ScopeNumber> {
-    let key = address.key();
-    let (sequence, token) = (head.revision.sequence.cast_signed(), head.revision.token);
-    let rows = head.rows.cast_signed();
+    let (key, Head { revision, .. }) = (address.key(), head);
+    let [sequence, rows, bytes, unembedded] =
+        [revision.sequence, head.rows, head.bytes, head.unembedded].map(u64::cast_signed);
     if let Some((scope, _)) = read::head(db, key)? {
-        let sql = "UPDATE scopes SET sequence = ?, token = ?, rows = ? WHERE scope = ?";
-        execute(db, sql, (sequence, token, rows, scope))?;
+        let sql = "UPDATE heads SET sequence = ?, token = ?, rows = ?, bytes = ?, unembedded = ?
+                   WHERE scope = ?";
+        execute(db, sql, (sequence, revision.token, rows, bytes, unembedded, scope))?;
         return Ok(scope);
     }
-    for ancestor in address.lineage() {
-        let sql = "INSERT INTO lineage (ancestor, key) VALUES (?, ?)";
-        execute(db, sql, (ancestor.as_bytes(), key.as_bytes()))?;
-    }
-    let sql = "INSERT INTO scopes (key, sequence, token, rows, path) VALUES (?, ?, ?, ?, ?)";
-    execute(db, sql, (key.as_bytes(), sequence, token, rows, address.path()))?;
+    link(db, address)?;
+    let sql = "INSERT INTO heads (key, path, sequence, token, rows, bytes, unembedded)
+               VALUES (?, ?, ?, ?, ?, ?, ?)";
+    let values =
+        (key.as_bytes(), address.path(), sequence, revision.token, rows, bytes, unembedded);
+    execute(db, sql, values)?;
     Ok(db.last_insert_rowid())
+}
+
+fn set_episode(db: &Connection, scope: ScopeNumber, head: &EpisodeHead) -> Result<()> {
+    let (kind, name) = (kind_code(head.episode.kind), &head.episode.name);
+    if head.rows == 0 {
+        let sql = "DELETE FROM episodes WHERE scope = ? AND kind = ? AND name = ?";
+        return execute(db, sql, (scope, kind, name));
+    }
+    execute(
+        db,
+        "REPLACE INTO episodes (scope, kind, name, position, rows, last_ordinal, started_at,
+                                updated_at, expires_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        params![
+            scope,
+            kind,
+            name,
+            head.position.cast_signed(),
+            head.rows.cast_signed(),
+            head.last_order.cast_signed(),
+            head.started_at.as_micros(),
+            head.updated_at.as_micros(),
+            head.expires_at.map(Timestamp::as_micros),
+        ],
+    )
 }
 
 fn insert(db: &Connection, scope: ScopeNumber, rows: &[Row]) -> Result<()> {
     let mut insert = db.prepare_cached(
-        "INSERT INTO memories (scope, id, position, recorded_at, expires_at, episode, text,
-                               metadata, model, vector, origin_path, origin_id)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO memories (scope, id, position, recorded_at, expires_at, kind, episode, ordinal,
+                               role, digest, topic, origin_path, origin_id, tools, text, metadata,
+                               model, vector)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     for row in rows {
         let (vector, origin) = (row.vector.as_deref(), row.origin.as_deref());
+        let detail = DetailColumns::of(&row.detail);
         insert.execute(params![
             scope,
             row.id.as_str(),
             row.position.cast_signed(),
             row.recorded_at.as_micros(),
             row.expires_at.map(Timestamp::as_micros),
-            row.detail.episode().map(|episode| episode.name),
+            detail.kind,
+            detail.episode,
+            detail.order,
+            detail.role,
+            detail.digest,
+            detail.topic,
+            origin.map(|origin| origin.scope.path()),
+            origin.map(|origin| origin.id.as_str()),
+            detail.tools,
             row.text,
             row.metadata,
             vector.map(|vector| &vector.model),
             vector.map(columns::vector_bytes),
-            origin.map(|origin| origin.scope.path()),
-            origin.map(|origin| origin.id.as_str()),
         ])?;
         for key in origin.iter().flat_map(|origin| origin.keys()) {
             let sql = "INSERT INTO origins (scope, id, key) VALUES (?, ?, ?)";
@@ -77,32 +114,50 @@ fn insert(db: &Connection, scope: ScopeNumber, rows: &[Row]) -> Result<()> {
     Ok(())
 }
 
-/// Deletes one scope, and counts its rows.
-pub(super) fn clear(db: &Connection, address: &Address) -> Result<u64> {
-    let key = address.key();
-    let Some((scope, _)) = read::head(db, key)? else {
-        return Ok(0);
-    };
-    for ancestor in address.lineage() {
-        let sql = "DELETE FROM lineage WHERE ancestor = ? AND key = ?";
-        execute(db, sql, (ancestor.as_bytes(), key.as_bytes()))?;
-    }
-    execute(db, "DELETE FROM scopes WHERE scope = ?", [scope])?;
-    execute(db, "DELETE FROM origins WHERE scope = ?", [scope])?;
-    execute(db, "DELETE FROM log WHERE scope = ?", [scope])?;
-    Ok(execute(db, "DELETE FROM memories WHERE scope = ?", [scope])? as u64)
+/// Rows know their scope by its number, so none of them changes.
+pub(super) fn rename(db: &Connection, from: &Address, to: &Address, token: [u8; 16]) -> Result<()> {
+    let (scope, _) = read::head(db, from.key())?
+        .ok_or_else(|| StoreError::failed("the scope to rename has no rows"))?;
+    unlink(db, from)?;
+    link(db, to)?;
+    let sql = "UPDATE heads SET key = ?, path = ?, token = ? WHERE scope = ?";
+    execute(db, sql, (to.key().as_bytes(), to.path(), token, scope))?;
+    execute(db, "DELETE FROM log WHERE scope = ?", [scope])
 }
 
-pub(super) fn erase(db: &Connection, top: Key) -> Result<u64> {
-    let (mut rows, mut after) = (0, None);
-    loop {
-        let scopes = read::scopes(db, Some(top), after, 1024)?;
-        let Some(last) = scopes.last() else {
-            return Ok(rows);
-        };
-        after = Some(last.key());
-        for scope in &scopes {
-            rows += clear(db, scope)?;
-        }
+pub(super) fn clear(db: &Connection, address: &Address) -> Result<()> {
+    match read::head(db, address.key())? {
+        Some((scope, _)) => unlink(db, address).and_then(|()| delete_scope(db, scope)),
+        None => Ok(()),
     }
+}
+
+/// Each table is gone through in its own order, so that a page is visited once and not per row.
+pub(super) fn erase(db: &Connection, top: Key) -> Result<()> {
+    let mut scopes = read::subtree(db, top)?;
+    scopes.iter().try_for_each(|(_, address)| unlink(db, address))?;
+    scopes.sort_unstable_by_key(|(scope, _)| *scope);
+    scopes.iter().try_for_each(|(scope, _)| delete_scope(db, *scope))
+}
+
+fn delete_scope(db: &Connection, scope: ScopeNumber) -> Result<()> {
+    execute(db, "DELETE FROM heads WHERE scope = ?", [scope])?;
+    execute(db, "DELETE FROM memories WHERE scope = ?", [scope])?;
+    execute(db, "DELETE FROM episodes WHERE scope = ?", [scope])?;
+    execute(db, "DELETE FROM origins WHERE scope = ?", [scope])?;
+    execute(db, "DELETE FROM log WHERE scope = ?", [scope])
+}
+
+fn link(db: &Connection, address: &Address) -> Result<()> {
+    for_each_ancestor(db, address, "INSERT INTO lineage (ancestor, key) VALUES (?, ?)")
+}
+
+fn unlink(db: &Connection, address: &Address) -> Result<()> {
+    for_each_ancestor(db, address, "DELETE FROM lineage WHERE ancestor = ? AND key = ?")
+}
+
+fn for_each_ancestor(db: &Connection, address: &Address, sql: &str) -> Result<()> {
+    let key = address.key();
+    let mut ancestors = address.lineage().iter();
+    ancestors.try_for_each(|ancestor| execute(db, sql, (ancestor.as_bytes(), key.as_bytes())))
 }
