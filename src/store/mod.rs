@@ -7,7 +7,6 @@ mod columns;
 pub mod conformance;
 mod detail;
 mod edit;
-mod error;
 mod format_1;
 mod in_memory;
 mod port;
@@ -21,7 +20,6 @@ mod sqlite;
 mod time;
 
 pub(crate) use edit::Edit;
-pub use error::StoreError;
 pub use in_memory::InMemory;
 pub use port::Store;
 #[cfg(feature = "postgres")]
@@ -30,6 +28,8 @@ pub(crate) use revision::random;
 pub use row::RecordId;
 #[cfg(feature = "sqlite")]
 pub use sqlite::{Sqlite, SqliteOptions};
+
+pub(crate) use crate::error::StoreError;
 
 pub mod backend {
     //! What the author of a [`Store`](crate::Store) needs. An application needs none of it.

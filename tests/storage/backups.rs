@@ -29,7 +29,7 @@ async fn restore_under_a_warm_cache(
 ) -> Outcome {
     let for_each_table = |sql: &str| {
         operator(
-            ["scopes", "lineage", "memories", "origins", "log"]
+            ["heads", "lineage", "memories", "episodes", "origins", "log"]
                 .map(|table| sql.replace('#', table))
                 .concat(),
         )

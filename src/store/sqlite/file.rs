@@ -88,7 +88,7 @@ fn connect(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let db = Connection::open_with_flags(path, flags).map_err(|e| cannot_open(path, e))?;
     db.set_prepared_statement_cache_capacity(64);
-    db.busy_handler(None)?;
+    db.busy_timeout(Duration::ZERO)?;
     Ok(db)
 }
 

@@ -48,6 +48,6 @@ fn vacuum(db: &Connection) -> Result<()> {
 fn checkpoint(db: &Connection) -> Result<()> {
     db.busy_timeout(CHECKPOINT_WAIT)?;
     let blocked = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
-    db.busy_handler(None)?;
+    db.busy_timeout(Duration::ZERO)?;
     if blocked? { Err(StoreError::Busy.into()) } else { Ok(()) }
 }
