@@ -25,8 +25,9 @@ pub(crate) struct Memories {
 
 /// A row of a memories file: `scope`, and the keys of a [`Record`].
 #[derive(Deserialize)]
-#[serde(expecting = "an object with `scope` and `text`")]
+#[serde(deny_unknown_fields, expecting = "an object with `scope` and `text`")]
 struct Row {
+    #[serde(with = "scoped_recall::trusted_scope")]
     scope: AnyScope,
     #[serde(flatten)]
     record: Record,

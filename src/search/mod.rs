@@ -5,16 +5,16 @@
 //! in an order that those statistics fix, and no slot number or hash ever decides an order.
 
 mod calendar;
-mod direction;
 mod index;
-mod preload;
 mod rank;
 mod text;
+mod vector;
 
-pub(crate) use direction::Direction;
+pub(crate) use calendar::Clock;
 pub(crate) use index::{Changes, Index};
-pub(crate) use rank::{Hit, Meaning, Search, newest};
+pub(crate) use rank::{Hit, Meaning, Search, newest, newest_between};
 pub use text::Language;
+pub(crate) use text::is_small_talk;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/search.md")]

@@ -32,7 +32,7 @@ async fn a_passage_has_its_provenance() {
 
 #[tokio::test]
 async fn a_filter_comes_before_the_limit_and_changes_no_score() {
-    let better = (0..3_000).map(|number| Record::new("tea").id(number.to_string()));
+    let better = (0..3_000).map(|number| Record::new(format!("tea {number}")));
     let here =
         holding(better.chain([Record::new("a long note that mentions tea").id("wanted")])).await;
     let is_wanted = |passage: &Passage| passage.id() == Some("wanted");

@@ -71,7 +71,9 @@ async fn a_short_fact_beats_longer_texts_with_the_same_words() {
 
 #[tokio::test]
 async fn the_speaker_or_subject_comes_before_a_mention() {
-    let here = holding(["Ann: Bob, I play chess", "Bob: Ann, I play chess"]).await;
+    let chatter = (0..3).flat_map(|turn| ["Ann", "Bob"].map(|name| format!("{name}: turn {turn}")));
+    let plays = ["Ann: Bob, I play chess", "Bob: Ann, I play chess"].map(String::from);
+    let here = holding(chatter.chain(plays)).await;
     assert_eq!(recalled(&here, "what does Ann play").await[0], "Ann: Bob, I play chess");
     assert_eq!(recalled(&here, "what does Bob play").await[0], "Bob: Ann, I play chess");
 }
@@ -98,7 +100,7 @@ async fn ties_go_to_the_nearer_then_the_newer_then_by_id() {
     for (scope, id, days) in [("t", "root", 9), ("t/u", "b", 1), ("t/u", "a", 1), ("t/u", "new", 2)]
     {
         at(&memory, scope)
-            .remember(Record::new("tea").id(id).recorded_at(day(days)))
+            .remember(Record::new(format!("tea {id}1")).id(id).episode(id).recorded_at(day(days)))
             .await
             .unwrap();
     }

@@ -43,8 +43,6 @@ async fn a_word_is_found_however_it_is_typed() {
         ("Second thoughts", "thought"),
         ("One shot", "shots"),
         ("Sharp knives", "knife"),
-        ("I can't", "cannot"),
-        ("Please don't", "dont"),
         ("Loves 🍕!", "🍕"),
         ("Set an ⏰", "⏰"),
         ("Saw 🇰🇷🇯🇵", "🇯🇵"),

@@ -20,13 +20,18 @@ const SCOPE_BYTES: usize = size_of::<RwLock<Cached>>() + 256;
 pub(super) type Slot = Arc<RwLock<Cached>>;
 
 /// One scope as the store had it at one revision.
-#[derive(Default)]
 pub(super) struct Cached {
     /// `None` until the index is loaded, and while it is being changed.
     pub(super) revision: Option<Revision>,
     pub(super) index: Index,
     /// Whether a sweep has passed since its last use.
     idle: AtomicBool,
+}
+
+impl Default for Cached {
+    fn default() -> Self {
+        Self { revision: None, index: Index::new(Default::default()), idle: false.into() }
+    }
 }
 
 impl Cached {

@@ -169,7 +169,10 @@ impl Level {
             }
             _ => return None,
         };
-        let changes = Changes { from_scratch, dropped, rows, now };
+        let changes = Changes { dropped, rows, now };
+        if from_scratch {
+            (cached.revision, cached.index) = (None, Index::new(cache.settings.language));
+        }
         let is_heavy = cached.index.effort(&changes) > INLINE_EFFORT;
         let (cache, span) =
             (cache.clone(), debug_span!("index", from_scratch, rows = changes.rows.len()));
@@ -177,7 +180,7 @@ impl Level {
         let apply = move || {
             let _entered = span.entered();
             cached.revision = None;
-            cached.index.apply(changes, cache.settings.language);
+            cached.index.apply(changes);
             cached.revision = Some(target);
             cache.keep(key, slot, cached.index.bytes());
             Writing::downgrade(cached)

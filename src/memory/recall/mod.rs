@@ -18,7 +18,7 @@ use tracing::{Instrument, debug_span};
 use super::{Handle, MemoryError, Pending};
 use crate::contribution::{HydratedSource, Passage};
 use crate::scope::Version;
-use crate::search::{self, Direction, Hit, Meaning, Search};
+use crate::search::{self, Hit};
 use crate::store::backend::Address;
 
 /// Ranking leaves the executor if the query has more bytes than this, or if it must read more
@@ -72,7 +72,7 @@ impl<V: Version> Handle<V> {
     /// the failure of the embedder or the store.
     pub fn recall(&self, query: impl Into<Query>) -> Pending<'_, HydratedSource<V>> {
         let query = query.into();
-        let span = debug_span!("recall", depth = self.scope.depth(), limit = query.limit);
+        let span = debug_span!("recall", depth = self.scope.depth(), limit = query.result_limit());
         Box::pin(self.search(query).instrument(span))
     }
 
@@ -117,24 +117,15 @@ impl<V: Version> Handle<V> {
 
     async fn search(&self, query: Query) -> Result<HydratedSource<V>, MemoryError> {
         query.check()?;
-        let Query { text, limit, filter, vector, min_cosine } = query;
         let recaller = &self.shared.recaller;
-        let vector = match vector {
-            Some(vector) => Some(vector),
-            None => recaller.embed_query(&text).await?,
+        let embedded = match query.text_to_embed(recaller.cache.settings.language) {
+            Some(text) => recaller.embed_query(text).await?,
+            None => None,
         };
-        let direction = vector.as_ref().and_then(Direction::of);
-        let meaning = direction.map(|direction| Meaning { direction, min_cosine });
-
         let snapshot = Snapshot::take(&self.shared, &self.address).await?;
-        let reads_each = meaning.is_some() || filter.is_some() || limit > INLINE_RANKING;
-        let is_heavy =
-            text.len() > INLINE_RANKING || (reads_each && snapshot.memories() > INLINE_RANKING);
-        let search = Search { text, language: recaller.cache.settings.language, meaning, limit };
-        let rank = move || {
-            let accept = |hit| filter.as_ref().is_none_or(|filter| filter(&passage(hit)));
-            search.run(&snapshot.visible(), accept).into_iter().map(passage).collect()
-        };
+        let is_heavy = query.is_heavy(embedded.is_some(), snapshot.memories());
+        let now = self.shared.now();
+        let rank = move || query.run(embedded, &snapshot.visible(), now, passage);
         Ok(self.hydrate(run(is_heavy, rank).await))
     }
 
@@ -157,7 +148,7 @@ fn passage(Hit { entry, distance, score }: Hit<'_>) -> Passage {
         passage = passage.with_score(score);
     }
     if let Some(metadata) = &entry.metadata {
-        passage = passage.with_metadata(metadata.clone());
+        passage = passage.with_stored_metadata(metadata.clone());
     }
     passage
 }

@@ -1,15 +1,22 @@
 //! What to recall.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use crate::contribution::Passage;
 use crate::memory::{MemoryError, limits};
-use crate::store::backend::Embedding;
+use crate::search::{self, Clock, Hit, Index, Language, Meaning, Search};
+use crate::store::backend::{Embedding, Timestamp};
+
+/// Ranking leaves the executor if the query has more bytes than this, or if it must read more
+/// memories one by one. Either takes about a tenth of a millisecond.
+const INLINE_RANKING: usize = 2048;
 
 type Filter = dyn Fn(&Passage) -> bool + Send + Sync;
 
-/// What to recall: text, and optionally a limit, a filter or a vector.
+/// What to recall: text, and optionally a limit, a range of time, a filter or a vector.
 ///
 /// A plain string is a query too.
 ///
@@ -32,17 +39,27 @@ type Filter = dyn Fn(&Passage) -> bool + Send + Sync;
 #[derive(Clone)]
 #[must_use = "a query does nothing until it is given to `recall`"]
 pub struct Query {
-    pub(super) text: String,
-    pub(super) limit: usize,
-    pub(super) filter: Option<Arc<Filter>>,
-    pub(super) vector: Option<Embedding>,
-    pub(super) min_cosine: Option<f32>,
+    text: String,
+    limit: usize,
+    between: Option<Range<Timestamp>>,
+    utc_offset_seconds: i32,
+    filter: Option<Arc<Filter>>,
+    vector: Option<Embedding>,
+    min_cosine: Option<f32>,
 }
 
 impl Query {
     /// A query for the ten best matches of `text`, which may be up to 1 MiB long.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), limit: 10, filter: None, vector: None, min_cosine: None }
+        Self {
+            text: text.into(),
+            limit: 10,
+            between: None,
+            utc_offset_seconds: 0,
+            filter: None,
+            vector: None,
+            min_cosine: None,
+        }
     }
 
     /// Recalls at most this many memories.
@@ -51,10 +68,43 @@ impl Query {
         self
     }
 
+    /// Recalls only what was recorded at `from` or later, and before `to`.
+    ///
+    /// With blank text and no vector, the query recalls the newest memories of that time, newest
+    /// first and with no scores.
+    ///
+    /// ```
+    /// use std::time::{Duration, SystemTime};
+    /// use scoped_recall::{InMemory, Memory, Query, Record, V0, scope};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let alice = Memory::<V0>::new(InMemory::new()).at(&scope!("acme/alice"));
+    /// let days_ago = |days: u64| SystemTime::now() - Duration::from_secs(days * 86_400);
+    /// alice.remember(Record::new("Moved to Porto").recorded_at(days_ago(90))).await?;
+    /// alice.remember(Record::new("Adopted a kitten").recorded_at(days_ago(2))).await?;
+    ///
+    /// let news = alice.recall(Query::new("").between(days_ago(7), days_ago(0))).await?;
+    /// let [passage] = news.passages() else { panic!("the move is too long ago") };
+    /// assert_eq!(passage.text().expose(), "Adopted a kitten");
+    /// # Ok(()) }
+    /// ```
+    pub fn between(mut self, from: impl Into<SystemTime>, to: impl Into<SystemTime>) -> Self {
+        self.between = Some(Timestamp::clamped(from.into())..Timestamp::clamped(to.into()));
+        self
+    }
+
+    /// Reads "yesterday" and "8 May" in the time zone that is so many `seconds` east of UTC.
+    ///
+    /// The default is UTC. The present is that of the memory's clock.
+    pub fn utc_offset_seconds(mut self, seconds: i32) -> Self {
+        self.utc_offset_seconds = seconds;
+        self
+    }
+
     /// Recalls only what `filter` accepts, and what any earlier filter accepts too.
     ///
     /// It is applied before the limit, and changes no score. It is shown visible memories only, in
-    /// no fixed order, and not those that cannot be among the best.
+    /// no fixed order and perhaps twice, and not those that cannot be among the best.
     pub fn filter(mut self, filter: impl Fn(&Passage) -> bool + Send + Sync + 'static) -> Self {
         self.filter = Some(match self.filter {
             Some(earlier) => Arc::new(move |passage| earlier(passage) && filter(passage)),
@@ -85,6 +135,59 @@ impl Query {
         }
         let check = |vector: &Embedding| limits::check_vector(&vector.values);
         self.vector.iter().try_for_each(check).map_err(MemoryError::QueryVector)
+    }
+
+    pub(super) fn result_limit(&self) -> usize {
+        self.limit
+    }
+
+    /// `None` if the query has a vector already, or is blank or small talk.
+    pub(super) fn text_to_embed(&self, language: Language) -> Option<&str> {
+        let is_worth_it = || {
+            // Small talk is short, and a long text must not be analysed on the executor.
+            let text = self.text.trim();
+            text.len() > INLINE_RANKING || !search::is_small_talk(text, language)
+        };
+        (self.vector.is_none() && is_worth_it()).then_some(&self.text)
+    }
+
+    /// Whether [`run`](Self::run) should leave the executor. An application's filter may be slow.
+    pub(super) fn is_heavy(&self, embedded: bool, memories: usize) -> bool {
+        let has_vector = embedded || self.vector.is_some();
+        let reads_each = has_vector || self.between.is_some() || self.limit > INLINE_RANKING;
+        self.filter.is_some()
+            || self.text.len() > INLINE_RANKING
+            || (reads_each && memories > INLINE_RANKING)
+    }
+
+    /// The answer among the `visible` indexes, which come nearest first, each with its distance.
+    /// `embedded` is the embedder's vector of the text.
+    pub(super) fn run(
+        &self,
+        embedded: Option<Embedding>,
+        visible: &[(&Index, usize)],
+        now: Timestamp,
+        passage: impl Fn(Hit<'_>) -> Passage,
+    ) -> Vec<Passage> {
+        let accept = |hit: Hit<'_>| {
+            self.between.as_ref().is_none_or(|range| range.contains(&hit.entry.recorded_at))
+                && self.filter.as_ref().is_none_or(|filter| filter(&passage(hit)))
+        };
+        let vector = self.vector.as_ref().or(embedded.as_ref());
+        let hits = match &self.between {
+            Some(range) if vector.is_none() && self.text.trim().is_empty() => {
+                search::newest_between(visible, range, self.limit, accept)
+            }
+            _ => Search {
+                text: &self.text,
+                meaning: vector.and_then(|vector| Meaning::new(vector, self.min_cosine)),
+                clock: Clock::new(now, self.utc_offset_seconds),
+                limit: self.limit,
+                is_selective: self.filter.is_some() || self.between.is_some(),
+            }
+            .run(visible, &accept),
+        };
+        hits.into_iter().map(&passage).collect()
     }
 }
 

@@ -1,139 +1,108 @@
 //! Which memory follows which in a conversation or document.
 
-use std::collections::BTreeMap;
-
-use foldhash::HashMap;
-
-use super::{grow, table_bytes, tree_bytes};
+use super::{Indexed, Map, SharedVec, map_bytes};
 use crate::search::text::Term;
 
-/// How many of the memories that follow one in its episode are its followers.
+/// How many of the memories that come after one in its episode are its followers.
 pub(in crate::search) const FOLLOWERS: usize = 2;
 
-/// One memory's place among the live memories of its episode. Ranking reads one for each posting,
-/// so it is packed.
+/// A memory's length and surroundings. Ranking reads one for each posting, so it is small.
 #[derive(Clone, Copy)]
-pub(in crate::search) struct Link(u32);
+pub(in crate::search) struct Context {
+    /// The slots of its followers, nearest first. Its own slot stands in for a missing one.
+    pub(in crate::search) followers: [u32; FOLLOWERS],
+    /// Their lengths in words, up to 255.
+    pub(in crate::search) follower_lengths: [u8; FOLLOWERS],
+    /// In words.
+    pub(in crate::search) length: u16,
+    /// A number from 1 to [`Episodes::count`], or 0 for a memory with no episode.
+    pub(in crate::search) episode: u32,
+}
 
-impl Link {
-    const ALONE: Self = Self(0);
-    /// The lowest bits count the followers, or are all set if those are not in the next slots.
-    const SCATTERED: u32 = 0b11;
-    const CONTINUES: u32 = 0b100;
-    const EPISODE_SHIFT: u32 = 3;
-
-    /// A number up to [`Episodes::count`], which is 0 for a memory with no episode.
-    pub(in crate::search) fn episode(self) -> usize {
-        (self.0 >> Self::EPISODE_SHIFT) as usize
-    }
-
-    /// Whether another memory comes before this one.
-    pub(in crate::search) fn continues(self) -> bool {
-        self.0 & Self::CONTINUES != 0
-    }
-
-    /// How many followers it has, if they are in the slots right after its own.
-    pub(in crate::search) fn adjacent_followers(self) -> Option<usize> {
-        let count = self.0 & Self::SCATTERED;
-        (count != Self::SCATTERED).then_some(count as usize)
+impl Context {
+    fn alone(slot: u32, length: u16) -> Self {
+        Self { followers: [slot; FOLLOWERS], follower_lengths: [0; FOLLOWERS], length, episode: 0 }
     }
 }
 
-/// An episode's number, and a memory's position in the scope.
+/// An episode's number, and a memory's order in that episode.
 type Place = (u32, u64);
 
-#[derive(Default)]
+#[derive(Clone)]
 pub(in crate::search) struct Episodes {
     /// By slot.
-    pub(in crate::search) links: Vec<Link>,
-    /// By slot: the slot of the next memory of its episode, or else its own.
-    next: Vec<u32>,
-    numbers: HashMap<Term, u32>,
-    /// A replaced memory keeps its position, so a new slot can belong anywhere in its episode.
-    order: BTreeMap<Place, u32>,
+    pub(in crate::search) contexts: SharedVec<Context>,
+    /// By kind and name.
+    numbers: Map<Term, u32>,
+    /// The slots of the live memories that have an episode.
+    slots: Map<Place, u32>,
 }
 
 impl Episodes {
+    pub(super) fn new() -> Self {
+        Self { contexts: SharedVec::new(), numbers: Map::new(), slots: Map::new() }
+    }
+
     pub(in crate::search) fn count(&self) -> usize {
         self.numbers.len()
     }
 
-    /// The slots of a memory's followers, nearest first.
-    pub(in crate::search) fn followers(&self, slot: usize) -> impl Iterator<Item = usize> {
-        let next = |&slot: &usize| Some(self.next[slot] as usize).filter(|&next| next != slot);
-        std::iter::successors(next(&slot), next).take(FOLLOWERS)
-    }
-
-    /// Gives the next slots to memories of these episodes and positions.
-    pub(super) fn extend(&mut self, memories: impl ExactSizeIterator<Item = (Option<Term>, u64)>) {
-        grow(&mut self.links, memories.len());
-        grow(&mut self.next, memories.len());
-        let mut places = Vec::new();
-        for (name, position) in memories {
-            let (slot, unused) = (self.links.len() as u32, self.count() as u32 + 1);
-            self.links.push(Link::ALONE);
-            self.next.push(slot);
-            let episode = name.map(|name| *self.numbers.entry(name).or_insert(unused));
-            places.extend(episode.map(|episode| ((episode, position), slot)));
-        }
-        if self.order.is_empty() {
-            // Collecting packs the tree's nodes, and needs no search for neighbours.
-            places.sort_unstable();
-            self.order = places.iter().copied().collect();
-            (0..places.len()).for_each(|at| self.link(&places, at));
-        } else {
-            for (place, slot) in places {
-                self.order.insert(place, slot);
-                self.link_around(place);
+    /// Gives the next slots to these memories, each with its length.
+    pub(super) fn extend<'a>(&mut self, memories: impl Iterator<Item = (&'a Indexed, u16)>) {
+        let (mut contexts, mut places) = (Vec::new(), Vec::new());
+        for ((memory, length), slot) in memories.zip(self.contexts.len() as u32..) {
+            let mut context = Context::alone(slot, length);
+            if let Some((name, order)) = memory.episode.as_ref().zip(memory.order) {
+                context.episode = self.number(Term::of((memory.kind, name)));
+                self.slots.insert_cow((context.episode, order), slot);
+                places.push((context.episode, order));
             }
+            contexts.push(context);
+        }
+        self.contexts.extend(contexts);
+        places.sort_unstable();
+        for run in places.chunk_by(|a, b| (a.0, a.1 + 1) == *b) {
+            self.link(run[0], run.len());
         }
     }
 
     /// Closes the gap, so that nothing shows that the memory was ever there.
-    pub(super) fn remove(&mut self, slot: usize, position: u64) {
-        let place = (self.links[slot].episode() as u32, position);
-        (self.links[slot], self.next[slot]) = (Link::ALONE, slot as u32);
-        if self.order.remove(&place).is_some() {
-            self.link_around(place);
-        }
-    }
-
-    /// Links the memories that a change at `place` bears on: those that it may follow, and two
-    /// from there on. Their own neighbours have to be in view too.
-    fn link_around(&mut self, place: Place) {
-        let pair = |(&place, &slot)| (place, slot);
-        let mut around: Vec<_> =
-            self.order.range(..place).rev().take(FOLLOWERS + 1).map(pair).collect();
-        around.reverse();
-        let middle = around.len();
-        around.extend(self.order.range(place..).take(FOLLOWERS + 2).map(pair));
-        for at in middle.saturating_sub(FOLLOWERS)..around.len().min(middle + 2) {
-            self.link(&around, at);
-        }
-    }
-
-    /// Links the memory at `stretch[at]`, which is a part of `order`.
-    fn link(&mut self, stretch: &[(Place, u32)], at: usize) {
-        let ((episode, _), slot) = stretch[at];
-        let is_of_episode = |&&((other, _), _): &&(Place, u32)| other == episode;
-        let followers = stretch[at + 1..].iter().take(FOLLOWERS).take_while(is_of_episode);
-        let followers = followers.map(|&(_, slot)| slot);
-
-        let count = followers.clone().count() as u32;
-        let are_adjacent = followers.clone().eq(slot + 1..slot + 1 + count);
-        let continues = stretch[..at].last().filter(is_of_episode).is_some();
-        self.next[slot as usize] = followers.clone().next().unwrap_or(slot);
-        self.links[slot as usize] = Link(
-            episode << Link::EPISODE_SHIFT
-                | if continues { Link::CONTINUES } else { 0 }
-                | if are_adjacent { count } else { Link::SCATTERED },
-        );
+    pub(super) fn remove(&mut self, slot: usize, memory: &Indexed) {
+        let Some(order) = memory.order else { return };
+        let Context { episode, length, .. } = self.contexts[slot];
+        self.contexts[slot] = Context::alone(slot as u32, length);
+        self.slots.remove_cow(&(episode, order));
+        self.link((episode, order), 0);
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.links.capacity() * size_of::<Link>()
-            + self.next.capacity() * size_of::<u32>()
-            + table_bytes::<(Term, u32)>(self.numbers.capacity())
-            + tree_bytes::<(Place, u32)>(self.order.len())
+        self.contexts.bytes() + map_bytes(&self.numbers) + map_bytes(&self.slots)
+    }
+
+    fn number(&mut self, episode: Term) -> u32 {
+        self.numbers.get(&episode).copied().unwrap_or_else(|| {
+            let number = self.count() as u32 + 1;
+            self.numbers.insert_cow(episode, number);
+            number
+        })
+    }
+
+    /// Sets the followers of `count` memories from `place` on, and of those that they follow.
+    fn link(&mut self, place: Place, count: usize) {
+        let (episode, _) = place;
+        let before = self.slots.range((episode, 0)..place).rev().take(FOLLOWERS);
+        let mut slots: Vec<u32> = before.map(|(_, &slot)| slot).collect();
+        slots.reverse();
+        let changed = slots.len() + count;
+        let after = self.slots.range(place..=(episode, u64::MAX)).take(count + FOLLOWERS);
+        slots.extend(after.map(|(_, &slot)| slot));
+
+        for (at, &slot) in slots.iter().enumerate().take(changed) {
+            let followers = std::array::from_fn(|nth| *slots.get(at + 1 + nth).unwrap_or(&slot));
+            let length = |slot: u32| self.contexts[slot as usize].length.min(255) as u8;
+            let follower_lengths = followers.map(length);
+            let context = &mut self.contexts[slot as usize];
+            (context.followers, context.follower_lengths) = (followers, follower_lengths);
+        }
     }
 }

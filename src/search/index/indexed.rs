@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
-use crate::search::text::Term;
+use crate::kind::MemoryKind;
+use crate::search::text::{self, Term};
+use crate::search::vector::UnitVector;
 use crate::store::RecordId;
 use crate::store::backend::{Row, Timestamp};
 
@@ -16,58 +16,49 @@ pub(crate) struct Indexed {
     pub(crate) id: RecordId,
     pub(crate) text: Arc<str>,
     pub(crate) recorded_at: Timestamp,
-    pub(crate) metadata: Option<Arc<Value>>,
-    pub(in crate::search) position: u64,
+    /// As JSON text.
+    pub(crate) metadata: Option<Arc<str>>,
+    pub(crate) kind: MemoryKind,
+    /// The name of its conversation or document.
+    pub(crate) episode: Option<Arc<str>>,
+    /// Its place in that episode.
+    pub(crate) order: Option<u64>,
+    /// Its place in its scope's order of writing.
+    pub(crate) position: u64,
+    /// What it shares with the memories whose text differs only trivially.
+    pub(in crate::search) fingerprint: Term,
+    pub(in crate::search) vector: Option<UnitVector>,
     pub(super) expires_at: Option<Timestamp>,
-    pub(super) episode: Option<Term>,
 }
 
 impl Indexed {
     pub(super) fn new(row: Row) -> Self {
         Self {
             id: row.id,
+            fingerprint: text::fingerprint(&row.text),
             text: row.text,
             recorded_at: row.recorded_at,
-            metadata: row.metadata.and_then(|json| serde_json::from_str(&json).ok()),
+            metadata: row.metadata,
+            kind: row.detail.kind(),
+            episode: row.detail.episode().map(|episode| episode.name),
+            order: row.detail.order(),
             position: row.position,
+            vector: row.vector.as_deref().and_then(UnitVector::of),
             expires_at: row.expires_at,
-            episode: row.detail.episode().map(|episode| Term::of(episode.name)),
         }
     }
 
-    /// What it holds on the heap.
+    /// Sorts the memories of one scope from the oldest to the newest.
+    pub(in crate::search) fn chronology(&self) -> (Timestamp, u64) {
+        (self.recorded_at, self.position)
+    }
+
+    /// What it takes on the heap.
     pub(super) fn bytes(&self) -> usize {
-        let metadata = self
-            .metadata
-            .as_deref()
-            .map(|json| ARC_OVERHEAD + size_of::<Value>() + json_bytes(json));
-        2 * ARC_OVERHEAD + self.id.len() + self.text.len() + metadata.unwrap_or(0)
-    }
-
-    /// How much work it is to index, in bytes of text.
-    pub(super) fn effort(&self) -> usize {
-        effort(&self.text)
-    }
-}
-
-/// Even an empty text takes a slot.
-pub(super) fn effort(text: &str) -> usize {
-    64 + text.len()
-}
-
-/// Parsed JSON is many times the size of its text: an object of one field is a B-tree node of eleven.
-fn json_bytes(json: &Value) -> usize {
-    const FIELD: usize = size_of::<(String, Value)>();
-    match json {
-        Value::String(text) => text.capacity(),
-        Value::Array(items) => {
-            items.capacity() * size_of::<Value>() + items.iter().map(json_bytes).sum::<usize>()
-        }
-        Value::Object(fields) => {
-            let room = if fields.is_empty() { 0 } else { (2 * fields.len()).max(11) };
-            room * FIELD
-                + fields.iter().map(|(key, value)| key.len() + json_bytes(value)).sum::<usize>()
-        }
-        Value::Null | Value::Bool(_) | Value::Number(_) => 0,
+        let texts =
+            [Some(&*self.id), Some(&*self.text), self.metadata.as_deref(), self.episode.as_deref()];
+        let blocks = texts.into_iter().flatten().map(str::len);
+        let blocks = blocks.chain(self.vector.as_ref().map(UnitVector::bytes));
+        blocks.chain([size_of::<Self>()]).map(|bytes| ARC_OVERHEAD + bytes).sum()
     }
 }

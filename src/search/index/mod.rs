@@ -1,105 +1,113 @@
 //! One scope's live memories, arranged for ranking.
 //!
-//! Each memory has a slot, which is its place in a few parallel lists. A change takes time in
-//! proportion to itself: a new memory takes a new slot, and a removed one leaves its slot empty.
-//! Once changes amount to a quarter of the index it is rebuilt, which bounds the waste.
+//! Each memory has a slot, which is its place in a few parallel lists. A new memory takes the next
+//! slot, and a removed one leaves its slot empty. Once a quarter of the index is such waste, it is
+//! rebuilt.
+//!
+//! Every part is a persistent data structure: a clone shares it, and a change copies only what it
+//! touches. So a writer changes a clone while readers keep the version that they have.
 
-mod directions;
+mod builder;
 mod episodes;
 mod indexed;
 mod inverted;
-mod postings;
+mod segment;
+mod shared_vec;
+mod vectors;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::hash::BuildHasher;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use directions::Directions;
-pub(super) use episodes::{Episodes, FOLLOWERS};
-use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-pub(super) use indexed::Indexed;
-pub(super) use inverted::Posting;
-use inverted::{Inverted, Outline};
-pub(super) use postings::Holders;
-use postings::Postings;
+use builder::{Outline, SegmentBuilder};
+use episodes::Episodes;
+pub(super) use episodes::{Context, FOLLOWERS};
+pub(crate) use indexed::Indexed;
+use inverted::InvertedIndex;
+pub(super) use segment::Posting;
+use segment::Segment;
+use shared_vec::SharedVec;
+use vectors::Vectors;
 
-use super::calendar::{Day, Period};
-use super::preload::preload_list;
-use super::text::{self, Term};
-use super::{Direction, Language};
+use super::Language;
+use super::text::Term;
+use crate::kind::MemoryKind;
 use crate::store::RecordId;
 use crate::store::backend::{Row, Timestamp};
 
+const MAP_CHUNK: usize = 32;
+
+/// A persistent ordered map.
+type Map<K, V> = immutable_chunkmap::map::Map<K, V, MAP_CHUNK>;
+
 /// What has to happen to an index.
 pub(crate) struct Changes {
-    /// Whether to drop everything first.
-    pub(crate) from_scratch: bool,
     /// Memories to drop, if the index has them.
     pub(crate) dropped: Vec<RecordId>,
-    /// Memories to add after that.
+    /// Memories to add after that. Each replaces any of the same id.
     pub(crate) rows: Vec<Row>,
     /// Whatever has expired by this time is dropped too.
     pub(crate) now: Timestamp,
 }
 
-type Arriving = (Indexed, Option<Direction>);
-
 /// What ranking reads of a memory that may be among the best.
 #[derive(Clone, Copy)]
-pub(super) struct Traits {
+pub(super) struct Features {
     pub(super) first_word: Term,
-    pub(super) day: Day,
-    /// Whether it is a part of an episode that asks something.
-    pub(super) asks: bool,
+    pub(super) recorded_at: Timestamp,
+    pub(super) kind: MemoryKind,
 }
 
-#[derive(Default)]
+/// One version of a scope's index. It is cheap to clone.
+#[derive(Clone)]
 pub(crate) struct Index {
-    pub(super) entries: Vec<Option<Indexed>>,
-    /// By slot, in words.
-    pub(super) lengths: Vec<u16>,
-    /// By slot.
-    pub(super) traits: Vec<Traits>,
+    pub(super) language: Language,
+    /// By slot. `None` where a memory was removed.
+    entries: SharedVec<Option<Arc<Indexed>>>,
+    /// By slot, likewise.
+    pub(super) features: SharedVec<Option<Features>>,
+    pub(super) inverted: InvertedIndex,
     pub(super) episodes: Episodes,
-    pub(super) directions: Directions,
-    postings: Postings,
-    /// How many live memories each day has.
-    dated: BTreeMap<Day, u32>,
-    /// The live slots, by id.
-    slots: HashTable<u32>,
-    hasher: RandomState,
-    expiries: BTreeSet<(Timestamp, u32)>,
+    pub(super) vectors: Vectors,
+    /// The slots of the facts, by [`Indexed::chronology`].
+    facts: Map<(Timestamp, u64), u32>,
+    /// Each expiry with its slot.
+    expiries: Map<(Timestamp, u32), ()>,
     /// The latest expiry for which a memory was dropped.
     expired_at: Option<Timestamp>,
-    /// Of the live memories.
-    pub(super) words: u64,
+    /// How many memories are live.
+    len: usize,
+    /// Their lengths together, in words.
+    pub(super) total_length: u64,
+    /// What their entries take on the heap.
     entry_bytes: usize,
-    /// The effort that went into building the index, and into changing it since.
-    built: usize,
-    churn: usize,
+    /// The effort of indexing the live memories, and that of the ones removed since the last rebuild.
+    live_effort: usize,
+    wasted_effort: usize,
 }
 
 impl Index {
+    pub(crate) fn new(language: Language) -> Self {
+        Self {
+            language,
+            entries: SharedVec::new(),
+            features: SharedVec::new(),
+            inverted: InvertedIndex::default(),
+            episodes: Episodes::new(),
+            vectors: Vectors::new(),
+            facts: Map::new(),
+            expiries: Map::new(),
+            expired_at: None,
+            len: 0,
+            total_length: 0,
+            entry_bytes: 0,
+            live_effort: 0,
+            wasted_effort: 0,
+        }
+    }
+
     /// How many memories are live.
     pub(crate) fn len(&self) -> usize {
-        self.slots.len()
-    }
-
-    /// Readies the index for a query of these terms.
-    pub(super) fn preload(&self, terms: &[Term]) {
-        self.postings.preload(terms);
-        preload_list(&self.lengths);
-        preload_list(&self.episodes.links);
-    }
-
-    pub(super) fn holders(&self, term: Term) -> Holders<'_> {
-        self.postings.get(term)
-    }
-
-    pub(super) fn dated_within(&self, period: Period) -> usize {
-        let days = self.dated.iter().filter(|&(&day, _)| period.contains(day));
-        days.map(|(_, &count)| count as usize).sum()
+        self.len
     }
 
     /// Whether a memory has expired by `now` and is still here.
@@ -112,217 +120,173 @@ impl Index {
         self.expired_at
     }
 
-    /// About how many bytes of text [`apply`](Self::apply) would have to read.
-    pub(crate) fn effort(&self, changes: &Changes) -> usize {
-        let churn = self.churn_of(changes);
-        if changes.from_scratch || self.is_worn_by(churn) {
-            self.built + self.churn + churn
-        } else {
-            churn
-        }
+    /// Whether it still holds words of a memory that was removed.
+    pub(crate) fn has_removed(&self) -> bool {
+        self.wasted_effort > 0
     }
 
-    /// `language` must be the same in every call.
-    pub(crate) fn apply(&mut self, changes: Changes, language: Language) {
-        if changes.from_scratch {
-            *self = Self::default();
+    /// About how much work [`apply`](Self::apply) would be, in bytes of text to index.
+    pub(crate) fn effort(&self, changes: &Changes) -> usize {
+        /// About how many bytes of text make one posting, and how many postings are merged in the
+        /// time that one byte is indexed.
+        const BYTES_PER_POSTING: usize = 8;
+        const POSTINGS_PER_BYTE: usize = 2;
+
+        let arriving: usize = changes.rows.iter().map(|row| effort(&row.text)).sum();
+        let leaving = self.effort_of(self.leaving(changes));
+        if self.needs_rebuild(leaving) {
+            return self.live_effort + arriving;
         }
-        let churn = self.churn_of(&changes);
+        let merged = self.inverted.merge_cost(arriving / BYTES_PER_POSTING);
+        leaving + arriving + merged / POSTINGS_PER_BYTE
+    }
+
+    pub(crate) fn apply(&mut self, changes: Changes) {
         let leaving: BTreeSet<_> = self.leaving(&changes).collect();
-        let Changes { mut rows, now, .. } = changes;
+        let Changes { rows, now, .. } = changes;
 
-        let expired_rows =
-            rows.iter().filter(|row| !row.is_live(now)).filter_map(|row| row.expires_at);
-        let expired_at = self.expiring(now).map(|&(time, _)| time).chain(expired_rows).max();
+        let expired = rows.iter().filter(|row| !row.is_live(now)).filter_map(|row| row.expires_at);
+        let expired_at = self.expiring(now).map(|(time, _)| time).chain(expired).max();
         self.expired_at = self.expired_at.max(expired_at);
-        rows.retain(|row| row.is_live(now));
 
-        let left: Vec<_> = leaving.into_iter().filter_map(|slot| self.vacate(slot)).collect();
-        let arriving = rows.into_iter().map(|row| {
-            let direction = row.vector.as_deref().and_then(Direction::of);
-            (Indexed::new(row), direction)
-        });
-        if self.is_worn_by(churn) {
-            self.rebuild(arriving, language);
-        } else {
-            self.postings.remove(&self.invert(&left, language).0);
-            self.extend(arriving.collect(), language);
-            self.churn += churn;
+        let mut arriving = Vec::with_capacity(rows.len());
+        if self.needs_rebuild(self.effort_of(leaving.iter().copied())) {
+            let staying = (0..self.slots()).filter(|slot| !leaving.contains(slot));
+            arriving.extend(staying.filter_map(|slot| self.entries[slot].clone()));
+            *self = Self { expired_at: self.expired_at, ..Self::new(self.language) };
+        } else if !leaving.is_empty() {
+            let left: Vec<_> = leaving.into_iter().filter_map(|slot| self.vacate(slot)).collect();
+            self.inverted.remove(&self.invert(&left).0);
+        }
+        let rows = rows.into_iter().filter(|row| row.is_live(now) && row.is_searchable());
+        arriving.extend(rows.map(|row| Arc::new(Indexed::new(row))));
+        if !arriving.is_empty() {
+            self.extend(arriving);
         }
     }
 
     /// What the index holds on the heap.
     pub(crate) fn bytes(&self) -> usize {
-        let slot = size_of::<Option<Indexed>>() + size_of::<u16>() + size_of::<Traits>();
-        self.entries.capacity() * slot
+        self.entries.bytes()
             + self.entry_bytes
+            + self.features.bytes()
+            + self.inverted.bytes()
             + self.episodes.bytes()
-            + self.directions.bytes()
-            + self.postings.bytes()
-            + tree_bytes::<(Day, u32)>(self.dated.len())
-            + table_bytes::<u32>(self.slots.capacity())
-            + tree_bytes::<(Timestamp, u32)>(self.expiries.len())
+            + self.vectors.bytes()
+            + map_bytes(&self.facts)
+            + map_bytes(&self.expiries)
     }
 
-    fn rebuild(&mut self, arriving: impl Iterator<Item = Arriving>, language: Language) {
-        let fresh = Self { expired_at: self.expired_at, ..Self::default() };
-        let Self { entries, directions, .. } = std::mem::replace(self, fresh);
-        let staying = entries.into_iter().enumerate().filter_map(move |(slot, entry)| {
-            let copy = |(model, values): (_, &[_])| Direction { model, values: values.into() };
-            Some((entry?, directions.get(slot).map(copy)))
-        });
-        let mut memories: Vec<_> = staying.chain(arriving).collect();
-        // Puts each episode in one run of slots. Rows mostly come in that order already.
-        let mut starts = HashMap::default();
-        memories.sort_by_cached_key(|&(Indexed { episode, position, .. }, _)| {
-            (episode.map_or(position, |name| *starts.entry(name).or_insert(position)), position)
-        });
-        self.built = memories.iter().map(|(entry, _)| entry.effort()).sum();
-        self.extend(memories, language);
+    /// How many slots there are, the empty ones included.
+    pub(super) fn slots(&self) -> usize {
+        self.entries.len()
     }
 
-    fn is_worn_by(&self, churn: usize) -> bool {
-        self.churn + churn > self.built / 4
+    pub(super) fn entry(&self, slot: usize) -> Option<&Indexed> {
+        self.entries[slot].as_deref()
     }
 
-    fn churn_of(&self, changes: &Changes) -> usize {
-        let leaving = self.leaving(changes).filter_map(|slot| self.entries[slot].as_ref());
-        let arriving = changes.rows.iter().map(|row| indexed::effort(&row.text));
-        leaving.map(Indexed::effort).chain(arriving).sum()
+    /// The facts, newest first.
+    pub(super) fn facts(&self) -> impl Iterator<Item = &Indexed> {
+        self.facts.into_iter().rev().filter_map(|(_, &slot)| self.entry(slot as usize))
     }
 
-    /// A slot comes twice if its memory is dropped and has expired.
+    /// The live memories that have `term`.
+    pub(super) fn having(&self, term: Term) -> impl Iterator<Item = &Indexed> {
+        self.inverted.postings(term).flatten().filter_map(|posting| self.entry(posting.slot()))
+    }
+
+    fn needs_rebuild(&self, more_waste: usize) -> bool {
+        self.wasted_effort + more_waste > self.live_effort / 4
+    }
+
+    fn effort_of(&self, slots: impl Iterator<Item = usize>) -> usize {
+        slots.filter_map(|slot| self.entry(slot)).map(|entry| effort(&entry.text)).sum()
+    }
+
+    /// The slots that `changes` empties. One may come more than once.
     fn leaving(&self, changes: &Changes) -> impl Iterator<Item = usize> {
-        let dropped = changes.dropped.iter().filter_map(|id| {
-            self.slots
-                .find(self.hasher.hash_one(id), |&slot| id_at(&self.entries, slot) == Some(id))
-        });
-        dropped.chain(self.expiring(changes.now).map(|(_, slot)| slot)).map(|&slot| slot as usize)
+        // Of the memories that ever had an id, only the last can be live.
+        let last = |id| self.inverted.postings(Term::of_id(id)).last()?.last().copied();
+        let ids = changes.dropped.iter().chain(changes.rows.iter().map(|row| &row.id));
+        let named = ids.filter_map(move |id| last(id.as_str())).map(Posting::slot);
+        named.chain(self.expiring(changes.now).map(|(_, slot)| slot as usize))
     }
 
-    fn expiring(&self, now: Timestamp) -> impl Iterator<Item = &(Timestamp, u32)> {
-        self.expiries.iter().take_while(move |&&(expiry, _)| expiry <= now)
+    fn expiring(&self, now: Timestamp) -> impl Iterator<Item = (Timestamp, u32)> {
+        self.expiries.into_iter().map(|(&key, ())| key).take_while(move |&(time, _)| time <= now)
     }
 
-    /// Takes a memory out of everything but the postings.
-    fn vacate(&mut self, slot: usize) -> Option<Indexed> {
+    /// Takes a memory out of everything but the inverted index.
+    fn vacate(&mut self, slot: usize) -> Option<Arc<Indexed>> {
         let entry = self.entries[slot].take()?;
-        let hash = self.hasher.hash_one(&entry.id);
-        self.slots.find_entry(hash, |&other| other as usize == slot).ok()?.remove();
-        if let Some(expiry) = entry.expires_at {
-            self.expiries.remove(&(expiry, slot as u32));
+        self.features[slot] = None;
+        if entry.kind == MemoryKind::Fact {
+            self.facts.remove_cow(&entry.chronology());
         }
-        self.directions.remove(slot);
-        self.episodes.remove(slot, entry.position);
-        self.dated.entry(self.traits[slot].day).and_modify(|count| *count -= 1);
-        self.words -= u64::from(self.lengths[slot]);
+        if let Some(expiry) = entry.expires_at {
+            self.expiries.remove_cow(&(expiry, slot as u32));
+        }
+        self.episodes.remove(slot, &entry);
+        self.vectors.remove(slot, &entry);
+        self.len -= 1;
+        self.total_length -= u64::from(self.episodes.contexts[slot].length);
         self.entry_bytes -= entry.bytes();
+        self.live_effort -= effort(&entry.text);
+        self.wasted_effort += effort(&entry.text);
         Some(entry)
     }
 
-    fn extend(&mut self, memories: Vec<Arriving>, language: Language) {
-        let (entries, directions): (Vec<_>, _) = memories.into_iter().unzip();
-        let first = self.entries.len();
-        self.directions.extend(first, directions);
-        let (inverted, outlines) = self.invert(&entries, language);
-        self.postings.add(inverted);
-        self.words += outlines.iter().map(|outline| u64::from(outline.words)).sum::<u64>();
-        self.episodes.extend(entries.iter().map(|entry| (entry.episode, entry.position)));
+    /// Gives the next slots to `entries`.
+    fn extend(&mut self, entries: Vec<Arc<Indexed>>) {
+        let (segment, outlines) = self.invert(&entries);
+        self.inverted.add(segment);
+        self.vectors.extend(self.slots(), &entries);
 
-        grow(&mut self.lengths, entries.len()).extend(outlines.iter().map(|outline| outline.words));
-        let traits = entries.iter().zip(outlines).map(|(entry, outline)| Traits {
-            first_word: outline.first_word,
-            day: Day::of(entry.recorded_at),
-            asks: entry.episode.is_some() && text::asks(&entry.text),
-        });
-        grow(&mut self.traits, entries.len()).extend(traits);
-        for run in self.traits[first..].chunk_by(|a, b| a.day == b.day) {
-            *self.dated.entry(run[0].day).or_default() += run.len() as u32;
-        }
-
-        let new_slots = first as u32..(first + entries.len()) as u32;
-        for (slot, entry) in new_slots.clone().zip(&entries) {
-            self.expiries.extend(entry.expires_at.map(|expiry| (expiry, slot)));
+        let outlined = || entries.iter().map(|entry| &**entry).zip(&outlines);
+        self.episodes.extend(outlined().map(|(entry, outline)| (entry, outline.length)));
+        self.features.extend(outlined().map(|(entry, outline)| {
+            let first_word = outline.first_word.unwrap_or_default();
+            Some(Features { first_word, recorded_at: entry.recorded_at, kind: entry.kind })
+        }));
+        for ((entry, outline), slot) in outlined().zip(self.slots() as u32..) {
+            if entry.kind == MemoryKind::Fact {
+                self.facts.insert_cow(entry.chronology(), slot);
+            }
+            if let Some(expiry) = entry.expires_at {
+                self.expiries.insert_cow((expiry, slot), ());
+            }
+            self.len += 1;
+            self.total_length += u64::from(outline.length);
             self.entry_bytes += entry.bytes();
+            self.live_effort += effort(&entry.text);
         }
-        grow(&mut self.entries, entries.len()).extend(entries.into_iter().map(Some));
+        self.entries.extend(entries.into_iter().map(Some));
+    }
 
-        let hash =
-            |&slot: &u32| id_at(&self.entries, slot).map_or(0, |id| self.hasher.hash_one(id));
-        self.slots.reserve(new_slots.len(), hash);
-        for slot in new_slots {
-            self.slots.insert_unique(hash(&slot), slot, hash);
+    /// A segment of `entries` as if they had the next slots, and the outline of each.
+    fn invert(&self, entries: &[Arc<Indexed>]) -> (Segment, Vec<Outline>) {
+        let mut builder = SegmentBuilder::new(self.language);
+        let mut outlines = Vec::with_capacity(entries.len());
+        for (entry, slot) in entries.iter().zip(self.slots()..) {
+            builder.add_key(slot, Term::of_id(&entry.id));
+            builder.add_key(slot, entry.fingerprint);
+            outlines.push(builder.add_text(slot, &entry.text));
         }
-    }
-
-    fn invert(&self, entries: &[Indexed], language: Language) -> (Inverted, Vec<Outline>) {
-        Inverted::new(entries.iter().map(|entry| &*entry.text), self.entries.len(), language)
+        (builder.build(), outlines)
     }
 }
 
-fn id_at(entries: &[Option<Indexed>], slot: u32) -> Option<&RecordId> {
-    Some(&entries[slot as usize].as_ref()?.id)
+/// How much work it is to index `text`, in bytes. Even the shortest takes a slot.
+fn effort(text: &str) -> usize {
+    64 + text.len()
 }
 
-/// Makes room by eighths: doubling would waste more than an index ever grows before its rebuild.
-fn grow<T>(list: &mut Vec<T>, more: usize) -> &mut Vec<T> {
-    if list.capacity() - list.len() < more {
-        list.reserve_exact(more.max(list.len() / 8));
-    }
-    list
-}
-
-/// A hash table has a control byte for each bucket, and leaves one bucket in eight free.
-fn table_bytes<T>(capacity: usize) -> usize {
-    capacity * (size_of::<T>() + 1) * 8 / 7
-}
-
-/// A B-tree's nodes hold eleven items, and are about three quarters full.
-fn tree_bytes<T>(len: usize) -> usize {
-    len.div_ceil(8) * 11 * size_of::<T>()
+/// A map is a tree of chunks, which are taken to be half full.
+fn map_bytes<K: Ord + Clone, V: Clone>(map: &Map<K, V>) -> usize {
+    const NODE: usize = 96;
+    (2 * map.len()).div_ceil(MAP_CHUNK) * (NODE + MAP_CHUNK * (size_of::<K>() + size_of::<V>()))
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn steady_churn_does_not_grow_an_index() {
-        let now = Timestamp::from_micros(0);
-        let row = |step: u64| Row {
-            id: (step % 100).to_string().into(),
-            position: step,
-            text: format!("word{step} and some others").into(),
-            recorded_at: now,
-            expires_at: Some(Timestamp::from_micros(1)),
-            detail: crate::store::backend::Detail::Part {
-                document: step.to_string().into(),
-                order: 1,
-            },
-            metadata: None,
-            vector: None,
-            origin: None,
-        };
-        let mut index = Index::default();
-        let rows = (0..100).map(row).collect();
-        index.apply(
-            Changes { from_scratch: true, dropped: Vec::new(), rows, now },
-            Language::English,
-        );
-        let at_first = index.bytes();
-        for row in (100..3_000).map(row) {
-            let changes = Changes {
-                from_scratch: false,
-                dropped: vec![row.id.clone()],
-                rows: vec![row],
-                now,
-            };
-            index.apply(changes, Language::English);
-            assert!(
-                index.len() == 100 && index.bytes() < at_first * 3 / 2,
-                "{} bytes",
-                index.bytes()
-            );
-        }
-    }
-}
+mod tests;

@@ -1,83 +1,147 @@
 //! How close each memory's vector is to the query's.
+//!
+//! Among many vectors this is a search in two steps, by binary quantisation with rescoring: the
+//! Hamming distance of sign bits picks a shortlist, and only those vectors are compared in full.
 
-use super::weights;
-use crate::search::index::Episodes;
-use crate::search::{Direction, Index};
+use super::Visible;
+use crate::search::index::Index;
+use crate::search::vector::{SignBits, UnitVector, VectorSum};
+use crate::store::backend::Embedding;
 
-/// What a query means, and how close a memory must be to count.
-pub(crate) struct Meaning {
-    pub(crate) direction: Direction,
-    pub(crate) min_cosine: Option<f32>,
-}
-
-/// The cosines of all visible memories.
-///
-/// Models differ widely in the cosine that they give to unrelated texts. So closeness runs from 0
-/// at the mean of the visible memories to 1 at the closest.
-pub(super) struct Closeness {
-    /// By level and slot.
-    cosines: Vec<Vec<Option<f32>>>,
-    min: f32,
-    mean: f32,
-    max: f32,
-}
+/// A shortlist has at least this many vectors, and all that are as near as the last of them.
+pub(super) const SHORTLIST: usize = 1_500;
+/// Up to this many vectors, comparing them all takes about as long as making a shortlist.
+const MOST_COMPARED_IN_FULL: usize = 4 * SHORTLIST;
+/// The signs of a shorter vector say too little about it.
+const FEWEST_SIGNS: usize = 256;
 
 /// The share of closeness that follows the cosine itself, to order the memories below the mean.
 const RAW: f32 = 0.01;
 /// Cosines that are nearer together than this differ by rounding alone.
 const LEAST_SPREAD: f32 = 1e-4;
 
-impl Closeness {
-    /// `None` if no memory has a vector of the query's model.
-    pub(super) fn new<'a>(
-        meaning: &Meaning,
-        indexes: impl Iterator<Item = &'a Index>,
-    ) -> Option<Self> {
-        let cosines = |index: &'a Index| {
-            let cosine = |(model, values)| meaning.direction.cosine(model, values);
-            (0..index.entries.len())
-                .map(|slot| index.directions.get(slot).and_then(cosine))
-                .collect()
-        };
-        let cosines: Vec<Vec<_>> = indexes.map(cosines).collect();
+/// What a query means, and how close a memory must be to count.
+pub(crate) struct Meaning {
+    vector: UnitVector,
+    min_cosine: Option<f32>,
+}
 
-        // Summed as integers, because a sum of floats would depend on the order of the slots.
-        const GRAIN: f32 = (1 << 24) as f32;
-        let (mut count, mut sum, mut max) = (0, 0, -1.0_f32);
-        for &cosine in cosines.iter().flatten().flatten() {
-            (count, sum, max) = (count + 1, sum + (cosine * GRAIN) as i64, max.max(cosine));
-        }
-        let mean = sum.checked_div(count)? as f32 / GRAIN;
-        let min = meaning.min_cosine.map_or(f32::MIN, |min| min - meaning.direction.rounding());
-        Some(Self { cosines, min, mean, max })
-    }
-
-    /// By slot, from 0 to 1. `None` for a memory with no comparable vector, or under the minimum.
-    pub(super) fn of(&self, level: usize) -> Vec<Option<f32>> {
-        let spread = (self.max - self.mean).max(LEAST_SPREAD);
-        let closeness = |cosine: f32| {
-            let relative = (1.0 - (self.max - cosine) / spread).max(0.0);
-            (1.0 - RAW) * relative + RAW * (1.0 + cosine) / 2.0
-        };
-        let cosines = self.cosines[level].iter();
-        cosines.map(|cosine| cosine.filter(|&cosine| cosine >= self.min).map(closeness)).collect()
+impl Meaning {
+    /// `None` for a vector of zeros.
+    pub(crate) fn new(vector: &Embedding, min_cosine: Option<f32>) -> Option<Self> {
+        Some(Self { vector: UnitVector::of(vector)?, min_cosine })
     }
 }
 
-/// By slot: what `closeness` is worth once it has spread through episodes, as a keyword does.
-pub(super) fn in_context(closeness: &[Option<f32>], episodes: &Episodes) -> Vec<f32> {
-    let mut shares: Vec<_> = closeness.iter().map(|own| own.unwrap_or(0.0)).collect();
-    let mut closest = vec![0.0_f32; episodes.count() + 1];
-    for (slot, (&own, link)) in closeness.iter().zip(&episodes.links).enumerate() {
-        let Some(own) = own else { continue };
-        closest[link.episode()] = closest[link.episode()].max(own);
-        for (follower, share) in episodes.followers(slot).zip(weights::FOLLOWERS) {
-            shares[follower] = shares[follower].max(share * own);
+/// How close the visible memories are, from 0 at their mean to 1 at the closest. The scale is
+/// relative because models differ widely in the cosine that they give to unrelated texts.
+pub(super) struct Closeness {
+    /// For each visible index: the slots that the query's vector finds, each with its closeness.
+    pub(super) found: Vec<Vec<(usize, f32)>>,
+    /// Whether vectors were left out by their sign bits.
+    is_shortlist: bool,
+}
+
+impl Closeness {
+    /// `None` if no memory has a vector of the query's space. With `exact`, all are compared.
+    pub(super) fn new(meaning: &Meaning, visible: &[Visible<'_>], exact: bool) -> Option<Self> {
+        let query = &meaning.vector;
+        let mut sum = VectorSum::zero(query);
+        let sums = visible.iter().filter_map(|(index, _)| index.vectors.sum(query.space));
+        sums.for_each(|of_one_index| sum.merge(of_one_index));
+        if sum.count() == 0 {
+            return None;
         }
+        // What all visible memories have in common does not tell them apart.
+        let centred = sum.centre(query).unwrap_or_else(|| query.clone());
+        let is_shortlist =
+            !exact && sum.count() > MOST_COMPARED_IN_FULL && query.dimensions() >= FEWEST_SIGNS;
+        let slots = match is_shortlist {
+            true => shortlist(&SignBits::of(&centred), visible),
+            false => visible.iter().map(|(index, _)| (0..index.slots()).collect()).collect(),
+        };
+
+        let min = meaning.min_cosine.map(|min| min - query.rounding_error());
+        let compare = |(&(index, _), slots): (&Visible<'_>, Vec<usize>)| {
+            cosines(index, &slots, &centred, min.map(|min| (query, min)))
+        };
+        let (mut found, maxima): (Vec<_>, Vec<_>) = visible.iter().zip(slots).map(compare).unzip();
+
+        let max = maxima.into_iter().fold(-1.0, f32::max);
+        let spread = (max - sum.mean_cosine(&centred)).max(LEAST_SPREAD);
+        for (_, cosine) in found.iter_mut().flatten() {
+            let relative = (1.0 - (max - *cosine) / spread).max(0.0);
+            *cosine = (1.0 - RAW) * relative + RAW * (1.0 + *cosine) / 2.0;
+        }
+        Some(Self { found, is_shortlist })
     }
-    for (share, link) in shares.iter_mut().zip(&episodes.links) {
-        let episode = if link.episode() == 0 { *share } else { closest[link.episode()] };
-        *share += weights::EPISODE * episode;
+
+    /// Whether it is a shortlist of which all are found, so that vectors beyond it may be too.
+    pub(super) fn is_full_shortlist(&self) -> bool {
+        self.is_shortlist && self.found.iter().map(Vec::len).sum::<usize>() >= SHORTLIST
     }
-    shares
+}
+
+/// The cosines of the vectors in `slots` with `centred`, and the highest. Given a `minimum`, the
+/// list has only those whose cosine with that other vector reaches it.
+fn cosines(
+    index: &Index,
+    slots: &[usize],
+    centred: &UnitVector,
+    minimum: Option<(&UnitVector, f32)>,
+) -> (Vec<(usize, f32)>, f32) {
+    // Gathered first, so that the processor waits for many entries at once.
+    let vector = |&slot: &usize| Some((slot, index.entry(slot)?.vector.as_ref()?));
+    let vectors =
+        slots.iter().filter_map(vector).filter(|(_, vector)| vector.space == centred.space);
+    let vectors: Vec<_> = vectors.collect();
+    let (mut found, mut max) = (Vec::with_capacity(vectors.len()), -1.0_f32);
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for (slot, vector) in vectors {
+                let cosine = centred.cosine(vector);
+                max = max.max(cosine);
+                if minimum.is_none_or(|(query, min)| query.cosine(vector) >= min) {
+                    found.push((slot, cosine));
+                }
+            }
+        },
+    );
+    (found, max)
+}
+
+/// For each visible index, the slots whose sign bits are among the nearest to `query`. The cut is a
+/// distance and not a count, so the order of the slots has no say in it.
+fn shortlist(query: &SignBits, visible: &[Visible<'_>]) -> Vec<Vec<usize>> {
+    let distances: Vec<_> = visible.iter().map(|(index, _)| distances(query, index)).collect();
+    let mut histogram = [0; SignBits::BITS + 2];
+    distances.iter().flatten().for_each(|&distance| histogram[usize::from(distance)] += 1);
+    let (mut cut, mut nearer) = (0, 0);
+    while nearer < SHORTLIST {
+        nearer += histogram[usize::from(cut)];
+        cut += 1;
+    }
+    let near =
+        |distances: &Vec<u16>| (0..distances.len()).filter(|&at| distances[at] < cut).collect();
+    distances.iter().map(near).collect()
+}
+
+/// By slot. A memory with no comparable vector is farther than any other can be.
+fn distances(query: &SignBits, index: &Index) -> Vec<u16> {
+    let mut distances = vec![SignBits::BITS as u16 + 1; index.vectors.sign_bits.len()];
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            let mut slots = distances.iter_mut();
+            for chunk in index.vectors.sign_bits.chunks() {
+                for (bits, distance) in chunk.iter().zip(&mut slots) {
+                    if bits.space == query.space {
+                        *distance = query.hamming_distance(bits) as u16;
+                    }
+                }
+            }
+        },
+    );
+    distances
 }

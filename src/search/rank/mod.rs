@@ -1,28 +1,39 @@
 //! The best memories for a query, among the indexes of a scope and its ancestors.
 //!
-//! Every signal adds points to a [`Tally`](tally::Tally) of each index. A memory is recalled only if a
-//! keyword or its vector earns it some; the other signals order what those have found.
+//! A ranking has three steps. [`signals`] reads the query and weighs its parts by the statistics of
+//! all visible memories. An [`accumulator`] adds up the points of one index's memories. [`select`]
+//! offers those that may be among the best to a [`top`] list.
+//!
+//! A memory is found by a keyword, by its vector, or by its date if the query is a date alone. The
+//! other signals order what those have found.
 
-mod best;
+mod accumulator;
+mod forgive;
+mod keywords;
+mod matches;
 mod meaning;
+mod newest;
 mod select;
 mod signals;
-mod tally;
+mod timing;
+mod top;
 mod weights;
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
-use best::Best;
 pub(crate) use meaning::Meaning;
+pub(crate) use newest::{newest, newest_between};
 use signals::Signals;
+use top::Top;
 
-use super::Language;
+use super::calendar::Clock;
 use super::index::{Index, Indexed};
-use super::preload::preload;
 
 /// An index, and how many levels above the recalling scope it is.
 type Visible<'a> = (&'a Index, usize);
+
+/// Whether a hit may be recalled.
+type Accept<'a, 'f> = &'f dyn Fn(Hit<'a>) -> bool;
 
 /// A memory that was found.
 #[derive(Clone, Copy)]
@@ -32,53 +43,63 @@ pub(crate) struct Hit<'a> {
     pub(crate) score: Option<f32>,
 }
 
-pub(crate) struct Search {
-    pub(crate) text: String,
-    pub(crate) language: Language,
+pub(crate) struct Search<'q> {
+    pub(crate) text: &'q str,
     pub(crate) meaning: Option<Meaning>,
+    pub(crate) clock: Clock,
     pub(crate) limit: usize,
+    /// Whether most memories may be refused, so that a shortlist of vectors would not do.
+    pub(crate) is_selective: bool,
 }
 
-impl Search {
-    /// The best of the memories that `accept` accepts, best first. The others still count in
-    /// every statistic.
-    pub(crate) fn run<'a>(
+impl Search<'_> {
+    /// The best of the memories that `accept` accepts, best first, with one for each text. The
+    /// others still count in every statistic. `visible` is nearest first.
+    pub(crate) fn run<'a>(&self, visible: &[Visible<'a>], accept: Accept<'a, '_>) -> Vec<Hit<'a>> {
+        let exact = self.is_selective || self.limit > meaning::SHORTLIST / 10;
+        self.rank(visible, accept, exact)
+    }
+
+    fn rank<'a>(
         &self,
         visible: &[Visible<'a>],
-        accept: impl Fn(Hit<'a>) -> bool,
+        accept: Accept<'a, '_>,
+        exact: bool,
     ) -> Vec<Hit<'a>> {
-        let mut best = Best::new(self.limit, accept);
-        if self.limit > 0
-            && let Some(signals) = Signals::new(self, visible)
-        {
-            for (level, &index) in visible.iter().enumerate() {
-                select::select(index, level, &signals, &mut best);
-            }
+        let Some(signals) = Signals::new(self, visible, exact).filter(|_| self.limit > 0) else {
+            return Vec::new();
+        };
+        let mut top = Top::new(self.limit, accept);
+        for (level, &index) in visible.iter().enumerate() {
+            select::select(index, level, &signals, &mut top);
         }
-        let hits = best.into_hits();
-        // The caller clones these, one locked instruction after another.
-        let entries = hits.iter().map(|hit| hit.entry);
-        preload(entries.map(|entry| (Arc::strong_count(&entry.text), entry.id.bytes().next())));
-        hits
+        let hits = top.into_hits();
+        // A shortlist can be all copies of a few texts.
+        let is_shortlist =
+            signals.meaning.as_ref().is_some_and(|(found, _)| found.is_full_shortlist());
+        if is_shortlist && hits.len() < self.limit {
+            return self.rank(visible, accept, true);
+        }
+        hits.into_iter().map(|hit| newest_copy(hit, visible, &signals, accept)).collect()
     }
 }
 
-/// The first `limit` memories: the nearest scope's first, and within a scope the newest.
-pub(crate) fn newest<'a>(nearest_first: &[Visible<'a>], limit: usize) -> Vec<Hit<'a>> {
-    let mut hits = Vec::new();
-    for &(index, distance) in nearest_first {
-        let room = limit - hits.len();
-        if room == 0 {
-            break;
-        }
-        let age = |entry: &&Indexed| Reverse((entry.recorded_at, entry.position));
-        let mut entries: Vec<_> = index.entries.iter().flatten().collect();
-        if entries.len() > room {
-            entries.select_nth_unstable_by_key(room, age);
-            entries.truncate(room);
-        }
-        entries.sort_unstable_by_key(age);
-        hits.extend(entries.into_iter().map(|entry| Hit { entry, distance, score: None }));
-    }
-    hits
+/// The newest accepted memory with the text of `best`, at its score. If the query names a time,
+/// copies of that time come first.
+fn newest_copy<'a>(
+    best: Hit<'a>,
+    visible: &[Visible<'a>],
+    signals: &Signals<'_>,
+    accept: Accept<'a, '_>,
+) -> Hit<'a> {
+    let newness = |hit: &Hit<'_>| {
+        let time = hit.entry.recorded_at;
+        (signals.timing.includes(time), time, Reverse(hit.distance), hit.entry.position)
+    };
+    let copies = visible.iter().flat_map(|&(index, distance)| {
+        index.having(best.entry.fingerprint).map(move |entry| Hit { entry, distance, ..best })
+    });
+    let mut newer: Vec<_> = copies.filter(|copy| newness(copy) > newness(&best)).collect();
+    newer.sort_unstable_by_key(newness);
+    newer.into_iter().rfind(|&copy| accept(copy)).unwrap_or(best)
 }

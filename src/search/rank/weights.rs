@@ -1,65 +1,118 @@
 //! Every constant of the ranking.
-//!
-//! What a memory borrows, with every bonus, is less than what its lender earns, with every
-//! penalty. So context finds the answer to a matching question, and leaves the match on top.
 
-/// BM25's k1: how much a repeated word adds.
-const REPEATS: f32 = 1.2;
-/// BM25's b: how much a long text's words are discounted.
-const LENGTH: f32 = 0.5;
-/// BM25+'s delta: what a word is worth however long the text. It is never lent.
-pub(super) const PRESENCE: f32 = 0.3;
+/// BM25's k1: how slowly the worth of a repeated word levels off.
+const K1: f32 = 2.0;
+/// BM25's b, which discounts long texts, is this among very short texts. It rises with their mean
+/// length, and is 1 from [`LONG_TEXT`] words on.
+const LEAST_B: f32 = 0.5;
+const LONG_TEXT: f32 = 100.0;
+/// BM25+'s delta: what a word is worth however long the text. Followers get none of it.
+pub(super) const DELTA: f32 = 0.3;
 
-/// The share of a match that goes to the next memory of its episode, and to the one after that.
-pub(super) const FOLLOWERS: [f32; 2] = [0.7, 0.55];
+/// The share of a match that goes to the next memory of its episode, and to the one after that. So
+/// a message that is found only through its neighbour scores below that neighbour.
+const FIRST_FOLLOWER: f32 = 0.7;
+const SECOND_FOLLOWER: f32 = 0.55;
+/// A follower with more words than this has enough of its own, and gets a smaller share.
+const SHORT_FOLLOWER: f32 = 30.0;
 /// The share of a match that goes to its whole episode. A memory with none is its own episode.
 pub(super) const EPISODE: f32 = 0.2;
-/// A keyword of weight 1 gives one memory less than this, by more than any rounding.
-pub(super) const CEILING: f32 = 1.0 + REPEATS + PRESENCE + EPISODE;
+
+/// What stands in for a word that no memory has, against that word.
+pub(super) const FALLBACK: f32 = 0.7;
+/// In a language with no stemmer: the words that share most of a keyword, and those that share
+/// some of it. Each group counts this much, beside the keyword itself.
+pub(super) const CLOSE_STEM: f32 = 0.75;
+pub(super) const LOOSE_STEM: f32 = 0.4;
+pub(super) const WORD_FORMS: f32 = 1.0;
+/// A stop word of a language that was only guessed.
+pub(super) const MINOR: f32 = 0.2;
+/// A word such as `not`.
+pub(super) const QUALIFIER: f32 = 0.5;
 
 /// The closest vector, against all of the query's keywords.
-pub(super) const MEANING: f32 = 0.35;
+pub(super) const MEANING: f32 = 0.6;
+
 /// A date that the query names, against a keyword that is as rare.
 pub(super) const PERIOD: f32 = 1.5;
+/// The share of that for a memory in the margin around a written date.
+pub(super) const NEAR_PERIOD: f32 = 0.8;
+/// The factor for a memory on the wrong side of "before", "after" or "since".
+pub(super) const OUT_OF_BOUNDS: f32 = 0.5;
 
-/// A memory's first word tends to be its speaker, subject or title.
-pub(super) const LEADS: f32 = 1.3;
-/// The memory that opens an episode tends to state its news.
-pub(super) const CONTINUES: f32 = 0.9;
-/// A turn that asks is less often the answer.
-pub(super) const ASKS: f32 = 0.9;
+/// The factor for a memory whose speaker or subject the query names.
+pub(super) const SPEAKER: f32 = 1.3;
+/// The share of the memories with a word that must start with it, for it to be a speaker's name.
+const LEADING_SHARE: f32 = 0.4;
+const LEAST_LEADING: f32 = 4.0;
+
+/// The most that a fact loses by being older than the newest one, and the age at which it has lost
+/// half of that.
+const FACT_DECAY: f32 = 0.15;
+const FACT_HALF_LIFE_DAYS: f32 = 365.0;
+/// The same for any memory, if the query asks for the "last time".
+const LATEST_DECAY: f32 = 0.5;
+const LATEST_HALF_LIFE_DAYS: f32 = 30.0;
+
+/// BM25's inverse document frequency, in the form that is always above zero.
+pub(super) fn idf(doc_freq: usize, memories: usize) -> f32 {
+    ((memories as f64 + 1.0) / (doc_freq as f64 + 0.5)).ln() as f32
+}
+
+/// More than a keyword of weight 1 can give one memory, by more than any rounding.
+pub(super) fn keyword_upper_bound() -> f32 {
+    1.0 + K1 + DELTA + EPISODE
+}
+
+/// Whether a word says something about the memories around it. One that is in over a tenth of
+/// many memories is near all of them.
+pub(super) fn spreads(doc_freq: usize, memories: usize) -> bool {
+    doc_freq <= (memories / 10).max(32)
+}
+
+/// The shares of a match that go to followers of these lengths.
+#[inline]
+pub(super) fn follower_shares([first, second]: [u8; 2]) -> [f32; 2] {
+    let brevity = |length: u8| SHORT_FOLLOWER / f32::from(length).max(SHORT_FOLLOWER);
+    [FIRST_FOLLOWER * brevity(first), SECOND_FOLLOWER * brevity(second)]
+}
+
+/// Whether a word names a speaker or a subject, given how many memories start with it.
+pub(super) fn is_speaker(leading: usize, doc_freq: usize) -> bool {
+    leading as f32 >= LEAST_LEADING.max(LEADING_SHARE * doc_freq as f32)
+}
 
 /// Breaks near ties for the nearer scope, and never buries a far one.
 pub(super) fn nearness(distance: usize) -> f32 {
     0.9 + 0.1 / (1 + distance) as f32
 }
 
-/// BM25's inverse document frequency, which is always above zero.
-pub(super) fn rarity(holders: usize, memories: usize) -> f32 {
-    ((memories as f64 + 1.0) / (holders as f64 + 0.5)).ln() as f32
+/// The factor for a fact that is so many `days` older than the newest.
+pub(super) fn fact_recency(days: f32) -> f32 {
+    1.0 - FACT_DECAY * days / (days + FACT_HALF_LIFE_DAYS)
 }
 
-/// Whether a word says something about the memories around it. One that is in over a tenth of
-/// many memories is near all of them.
-pub(super) fn spreads(holders: usize, memories: usize) -> bool {
-    holders <= (memories / 10).max(32)
+/// The factor for a memory of so many `days` ago, if the query asks for the last time.
+pub(super) fn latest_recency(days: f32) -> f32 {
+    1.0 - LATEST_DECAY * days / (days + LATEST_HALF_LIFE_DAYS)
 }
 
 /// BM25's weight of a word within one memory, which is 1 for one use in a text of mean length.
 #[derive(Clone, Copy)]
-pub(super) struct Saturation {
+pub(super) struct Bm25 {
+    constant: f32,
     per_word: f32,
 }
 
-impl Saturation {
+impl Bm25 {
     pub(super) fn new(mean_length: f32) -> Self {
-        Self { per_word: REPEATS * LENGTH / mean_length }
+        let b = LEAST_B + (1.0 - LEAST_B) * (mean_length / LONG_TEXT).min(1.0);
+        Self { constant: K1 * (1.0 - b), per_word: K1 * b / mean_length }
     }
 
     #[inline]
-    pub(super) fn of(self, count: u32, length: u16) -> f32 {
-        let count = count as f32;
-        count * (1.0 + REPEATS)
-            / (count + REPEATS * (1.0 - LENGTH) + self.per_word * f32::from(length))
+    pub(super) fn of(self, frequency: u32, length: u16) -> f32 {
+        let frequency = frequency as f32;
+        frequency * (1.0 + K1) / (frequency + self.constant + self.per_word * f32::from(length))
     }
 }

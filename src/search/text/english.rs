@@ -1,32 +1,29 @@
 //! What a stemmer does not know about English.
 
-/// Whether `word` is grammar rather than subject matter.
+/// Whether `word` is a stop word that can still tell two memories apart: a negation, or a name too.
+pub(super) fn is_qualifier(word: &str) -> bool {
+    matches!(word, "no" | "not" | "will")
+}
+
+/// Whether `word` is a greeting, a thanks or a nod, which name no subject.
 #[rustfmt::skip]
-pub(super) fn is_common(word: &str) -> bool {
+pub(super) fn is_pleasantry(word: &str) -> bool {
     matches!(
         word,
-        "a" | "about" | "above" | "after" | "again" | "against" | "all" | "also" | "am" | "an"
-        | "and" | "any" | "are" | "as" | "at" | "be" | "because" | "been" | "before" | "being"
-        | "below" | "between" | "both" | "but" | "by" | "can" | "could" | "did"
-        | "do" | "does" | "doing" | "down" | "during" | "each" | "few" | "for" | "from"
-        | "further" | "had" | "has" | "have" | "having" | "he" | "her" | "here" | "hers"
-        | "herself" | "him" | "himself" | "his" | "how" | "i" | "if" | "in" | "into" | "is"
-        | "it" | "its" | "itself" | "just" | "me" | "might" | "more" | "most" | "must" | "my"
-        | "myself" | "no" | "nor" | "not" | "now" | "of" | "off" | "on" | "once" | "only" | "or"
-        | "other" | "our" | "ours" | "ourselves" | "out" | "over" | "same" | "shall" | "she"
-        | "should" | "so" | "some" | "such" | "than" | "that" | "the" | "their" | "theirs"
-        | "them" | "themselves" | "then" | "there" | "these" | "they" | "this" | "those"
-        | "through" | "to" | "too" | "under" | "until" | "up" | "very" | "was" | "we" | "were"
-        | "what" | "when" | "where" | "which" | "while" | "who" | "whom" | "whose" | "why"
-        | "will" | "with" | "would" | "you" | "your" | "yours" | "yourself" | "yourselves"
+        "bye" | "hello" | "hey" | "hi" | "hmm" | "oh" | "ok" | "okay" | "please" | "really"
+        | "sorry" | "sure" | "thank" | "thanks" | "yeah" | "yes"
     )
 }
 
-/// Whether `chunk` has a capital that English grammar does not ask for.
-pub(super) fn looks_like_a_name(chunk: &str, starts_sentence: bool) -> bool {
-    let mut words = chunk.split(|c: char| !c.is_alphanumeric());
-    let word = words.find(|word| !word.is_empty()).unwrap_or_default();
-    word != "I" && word.chars().skip(starts_sentence.into()).any(char::is_uppercase)
+/// Whether `word` asks what was said or done, and not about what.
+#[rustfmt::skip]
+pub(super) fn is_about_talking(word: &str) -> bool {
+    matches!(
+        regular(word),
+        "ask" | "asked" | "chat" | "conversation" | "discuss" | "discussed" | "happen" | "happened"
+        | "mention" | "mentioned" | "remember" | "say" | "speak" | "talk" | "talked" | "talking"
+        | "tell"
+    )
 }
 
 /// Whether `word` is a verb with `not`, typed with no apostrophe.

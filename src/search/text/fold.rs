@@ -34,6 +34,12 @@ pub(super) fn without_accents(word: &str) -> String {
             // Persian keyboards have their own kaf and yeh.
             'ک' => bare.push('ك'),
             'ی' | 'ى' => bare.push('ي'),
+            // Hindi has three spellings of a nasal: two signs, and a letter with a virama.
+            'ँ' => bare.push('ं'),
+            '्' if bare.ends_with('न') => {
+                bare.pop();
+                bare.push('ं');
+            }
             _ => bare.push(c),
         }
     }
@@ -64,7 +70,8 @@ fn is_invisible(c: char) -> bool {
     )
 }
 
-/// The accents of Latin, Greek and Cyrillic, and the vowel points of Hebrew and Arabic.
+/// The accents of Latin, Greek and Cyrillic, the vowel points of Hebrew and Arabic, and the nukta,
+/// which Hindi often leaves out.
 fn is_accent(c: char) -> bool {
-    matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{64b}'..='\u{65f}' | '\u{670}')
+    matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{64b}'..='\u{65f}' | '\u{670}' | '\u{93c}')
 }

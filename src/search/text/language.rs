@@ -26,7 +26,7 @@ macro_rules! languages {
             #[default]
             English,
             $(#[doc = concat!(stringify!($name), ".")] $name,)*
-            /// Any other language, or a mixture: words keep their endings.
+            /// Any other language, or a mixture: no stemmer is used.
             Other,
         }
 

@@ -6,15 +6,20 @@
 mod english;
 mod fold;
 mod language;
+mod query;
 mod script;
+mod spelling;
+mod stop_words;
 mod tokens;
+mod vocabulary;
 
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::LazyLock;
 
-use foldhash::HashSet;
 pub use language::Language;
+pub(super) use query::{QueryWord, QueryWords, Usage};
 pub(super) use tokens::{Role, Tokenizer};
+pub(super) use vocabulary::{Spelling, Vocabulary};
 
 /// A word or a name, as a keyed hash.
 ///
@@ -24,15 +29,36 @@ pub(super) use tokens::{Role, Tokenizer};
 #[repr(Rust, packed(4))]
 pub(super) struct Term(u64);
 
+/// Keeps the terms that are no words apart from words, and from each other.
+#[derive(Hash)]
+enum Key<'a> {
+    Id(&'a str),
+    Leading(Term),
+    Text(&'a str),
+}
+
 impl Term {
+    /// The term of nothing.
+    pub(super) const NONE: Self = Self(0);
+
     pub(super) fn of(value: impl Hash) -> Self {
         static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
         Self(KEY.hash_one(value))
     }
 
-    /// Which of `parts` equal parts of the order of terms it is in.
-    pub(super) fn part(self, parts: usize) -> usize {
-        (((self.0 >> 32) * parts as u64) >> 32) as usize
+    /// The term that only the memory of this id has.
+    pub(super) fn of_id(id: &str) -> Self {
+        Self::of(Key::Id(id))
+    }
+
+    /// The term of the memories whose first word is this one.
+    pub(super) fn leading(self) -> Self {
+        Self::of(Key::Leading(self))
+    }
+
+    /// Which of `buckets` equal parts of the range of terms it is in.
+    pub(super) fn bucket(self, buckets: usize) -> usize {
+        (((self.0 >> 32) * buckets as u64) >> 32) as usize
     }
 }
 
@@ -41,31 +67,17 @@ pub(super) fn chunks(text: &str) -> impl Iterator<Item = &str> {
     text.split_ascii_whitespace()
 }
 
-/// Whether `text` asks something. The question mark of a URL does not count.
-pub(super) fn asks(text: &str) -> bool {
-    let ends_a_sentence = |(at, _)| !text[at + 1..].starts_with(char::is_alphanumeric);
-    text.match_indices('?').any(ends_a_sentence) || text.contains('？') || text.contains('؟')
+/// Whether `query` names no subject, as "why is that?" and "thanks" do not.
+pub(crate) fn is_small_talk(query: &str, language: Language) -> bool {
+    QueryWords::of(query, language).words.is_empty()
 }
 
-/// The terms to look for, each once, in the order of `query`.
-pub(super) fn query_terms(query: &str, language: Language) -> Vec<Term> {
-    let mut tokenizer = Tokenizer::new(language);
-    let (mut telling, mut common) = (Vec::new(), Vec::new());
-    // Capitals mean nothing in a query that has them on every word.
-    let capitals_tell = query.split_whitespace().any(|chunk| chunk.starts_with(char::is_lowercase));
-    let mut starts_sentence = true;
-    for chunk in query.split_whitespace() {
-        // As in "where does Will live" and "the IT budget".
-        let is_name = capitals_tell && english::looks_like_a_name(chunk, starts_sentence);
-        tokenizer.tokenize(chunk, |term, role| match role {
-            Role::Common if !is_name => common.push(term),
-            Role::Word | Role::Variant | Role::Common => telling.push(term),
-            Role::Fragment => {}
-        });
-        starts_sentence = chunk.ends_with(['.', '!', '?', ':']);
+/// One term for all texts that differ only in case, spacing or a final full stop.
+pub(super) fn fingerprint(text: &str) -> Term {
+    let mut plain = String::with_capacity(text.len());
+    for word in text.trim_end().trim_end_matches(['.', '。']).split_whitespace() {
+        plain.push_str(word);
+        plain.push(' ');
     }
-    let mut terms = if telling.is_empty() { common } else { telling };
-    let mut seen = HashSet::with_capacity_and_hasher(terms.len(), Default::default());
-    terms.retain(|&term| seen.insert(term));
-    terms
+    Term::of(Key::Text(&plain.to_lowercase()))
 }

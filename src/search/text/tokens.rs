@@ -6,7 +6,7 @@ use frostem::Stemmer;
 
 use super::fold::{fold, without_accents};
 use super::script::{Class, class, is_han, is_hangul, split_letter, split_picture, split_run};
-use super::{Language, Term, english};
+use super::{Language, english, spelling, stop_words};
 
 /// No longer word is stemmed: it is no word of a language, and some stemmers take quadratic time.
 const LONGEST_STEMMED: usize = 128;
@@ -16,8 +16,8 @@ const LONGEST_STEMMED: usize = 128;
 pub(in crate::search) enum Role {
     /// A word with a meaning of its own. Only these count towards a text's length.
     Word,
-    /// A word such as `the`, which a query looks for only if it has nothing better.
-    Common,
+    /// An English word such as `the`, which a query leaves out unless it is written as a name.
+    StopWord,
     /// Another way to read the same characters.
     Variant,
     /// A piece of a word, which only a query of that piece alone looks for.
@@ -35,7 +35,15 @@ impl Tokenizer {
         Self { words, folded: String::new() }
     }
 
-    pub(in crate::search) fn tokenize(&mut self, chunk: &str, mut emit: impl FnMut(Term, Role)) {
+    pub(in crate::search) fn tokenize(&mut self, chunk: &str, mut emit: impl FnMut(&str, Role)) {
+        self.read(chunk, &mut emit);
+        let respellings = [spelling::unescaped(chunk), spelling::camel_case_parts(chunk)];
+        for respelled in respellings.iter().flatten() {
+            self.read(respelled, &mut |word, _| emit(word, Role::Fragment));
+        }
+    }
+
+    fn read(&mut self, chunk: &str, mut emit: &mut dyn FnMut(&str, Role)) {
         fold(chunk, &mut self.folded);
         let mut rest = self.folded.as_str();
         while let Some(first) = rest.chars().next() {
@@ -44,7 +52,7 @@ impl Tokenizer {
                 Class::Unspaced => unspaced(rest, &mut emit),
                 Class::Picture => {
                     let (picture, after) = split_picture(rest);
-                    emit(Term::of(picture), Role::Word);
+                    emit(picture, Role::Word);
                     after
                 }
                 Class::Mark | Class::Gap => &rest[first.len_utf8()..],
@@ -62,7 +70,7 @@ impl Words {
     /// Reads words that punctuation joins, as in `proj-4711` or `ann@example.com`, and returns the
     /// rest. The whole is a term too, so that an exact match beats one that has the parts. So is each
     /// pair of neighbours, which does the same for a ticket inside a URL.
-    fn compound<'a>(&self, text: &'a str, emit: &mut impl FnMut(Term, Role)) -> &'a str {
+    fn compound<'a>(&self, text: &'a str, emit: &mut impl FnMut(&str, Role)) -> &'a str {
         let (word, rest) = split_run(text, Class::Spaced);
         let (mut word, mut rest) = self.without_endings(word, rest);
         let (mut whole, mut pair_start) = (String::new(), 0);
@@ -86,7 +94,7 @@ impl Words {
         }
         // `c++` and `c#`.
         if let Some(sign) = ["++", "#"].into_iter().find(|sign| rest.starts_with(sign)) {
-            emit(Term::of((word, sign)), Role::Variant);
+            emit(&format!("{word}{sign}"), Role::Variant);
         }
         rest
     }
@@ -104,34 +112,34 @@ impl Words {
         (if self.english && english::is_negation(word) { "not" } else { word }, rest)
     }
 
-    /// `iphone` and `15` find `iphone15`.
-    fn word_and_halves(&self, word: &str, emit: &mut impl FnMut(Term, Role)) {
-        if let Some((name, number)) = name_and_number(word) {
-            let mut as_fragment = |term, role| {
-                if role != Role::Common {
+    /// `iphone` and `15` find `iphone15`, and `32` and `gb` find `32gb`.
+    fn word_and_halves(&self, word: &str, emit: &mut impl FnMut(&str, Role)) {
+        if let Some((first, second)) = letters_and_digits(word) {
+            let mut as_fragment = |term: &str, role| {
+                if role != Role::StopWord {
                     emit(term, Role::Fragment);
                 }
             };
-            self.word(name, Role::Word, &mut as_fragment);
-            self.word(number, Role::Word, &mut as_fragment);
+            self.word(first, Role::Word, &mut as_fragment);
+            self.word(second, Role::Word, &mut as_fragment);
         }
         self.word(word, Role::Word, emit);
     }
 
-    fn word(&self, word: &str, role: Role, emit: &mut impl FnMut(Term, Role)) {
+    fn word(&self, word: &str, role: Role, emit: &mut impl FnMut(&str, Role)) {
         if word.is_ascii() {
-            return match self.english && english::is_common(word) {
-                true => emit(Term::of(word), Role::Common),
-                false => emit(Term::of(self.stem(word)), role),
+            return match self.english && stop_words::is_english(word) {
+                true => emit(word, Role::StopWord),
+                false => emit(&self.stem(word), role),
             };
         }
         // Stemming without accents finds the word however it is typed. Stemming with them finds
         // its other forms, since a stemmer knows endings by their proper spelling.
         let bare = without_accents(word);
         let (as_typed, as_spelled) = (self.stem(&bare), without_accents(&self.stem(word)));
-        emit(Term::of(&as_typed), role);
+        emit(&as_typed, role);
         if as_spelled != as_typed {
-            emit(Term::of(as_spelled), Role::Variant);
+            emit(&as_spelled, Role::Variant);
         }
     }
 
@@ -163,19 +171,21 @@ fn is_part_of_a_number(before: &str, joint: char, after: &str) -> bool {
     before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric) && !groups_digits
 }
 
-/// The two halves of a word that is letters and then digits.
-fn name_and_number(word: &str) -> Option<(&str, &str)> {
-    let name = word.trim_end_matches(|c: char| c.is_ascii_digit());
-    let has_both = (1..word.len()).contains(&name.len()) && !name.contains(char::is_numeric);
-    has_both.then(|| word.split_at(name.len()))
+/// The two halves of a word that is letters and then digits, or digits and then letters.
+fn letters_and_digits(word: &str) -> Option<(&str, &str)> {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let starts_with_digit = word.starts_with(is_digit);
+    let (first, second) = word.split_at(word.find(|c| is_digit(c) != starts_with_digit)?);
+    second.chars().all(|c| is_digit(c) != starts_with_digit).then_some((first, second))
 }
 
 /// Reads a run that shows no word boundaries, and returns the rest. Without a dictionary, each
 /// pair of neighbouring letters has to stand for a word.
-fn unspaced<'a>(text: &'a str, emit: &mut impl FnMut(Term, Role)) -> &'a str {
+fn unspaced<'a>(text: &'a str, emit: &mut impl FnMut(&str, Role)) -> &'a str {
     let (run, rest) = split_run(text, Class::Unspaced);
     let is_one_word = run.chars().count() == 2 && run.chars().all(is_han);
-    let (mut unread, mut previous) = (run, None);
+    // `previous` is the run from the letter before on.
+    let (mut unread, mut previous) = (run, None::<&str>);
     while !unread.is_empty() {
         let (letter, after) = split_letter(unread);
         // A Chinese character is often a word, and so is the syllable before a Korean particle.
@@ -186,11 +196,11 @@ fn unspaced<'a>(text: &'a str, emit: &mut impl FnMut(Term, Role)) -> &'a str {
             true => Role::Variant,
             false => Role::Fragment,
         };
-        emit(Term::of(letter), role);
+        emit(letter, role);
         if let Some(previous) = previous {
-            emit(Term::of((previous, letter)), Role::Word);
+            emit(&previous[..previous.len() - after.len()], Role::Word);
         }
-        (unread, previous) = (after, Some(letter));
+        (unread, previous) = (after, Some(unread));
     }
     rest
 }

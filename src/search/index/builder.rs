@@ -1,0 +1,131 @@
+//! Inverts texts into a segment.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::segment::{Posting, Segment, offset};
+use crate::search::Language;
+use crate::search::text::{Role, Term, Tokenizer, Vocabulary, chunks};
+
+/// What ranking needs of a text as a whole.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Outline {
+    /// In words.
+    pub(super) length: u16,
+    pub(super) first_word: Option<Term>,
+}
+
+/// Collects postings in the order of reading. Terms are numbered as they are first met.
+pub(super) struct SegmentBuilder<'a> {
+    tokenizer: Tokenizer,
+    /// Where each chunk's tokens are in `tokens`. Most chunks are repeats, and a look-up is ten
+    /// times as quick as stemming.
+    analysed: HashMap<&'a str, Range<u32>>,
+    /// Term numbers, with their roles.
+    tokens: Vec<(u32, Role)>,
+    numbers: HashMap<Term, u32>,
+    /// By term number.
+    terms: Vec<Term>,
+    /// By term number: the length of `postings` just after its latest posting was added.
+    latest: Vec<u32>,
+    /// Each with its term number.
+    postings: Vec<(u32, Posting)>,
+    vocabulary: Vocabulary,
+}
+
+impl<'a> SegmentBuilder<'a> {
+    pub(super) fn new(language: Language) -> Self {
+        Self {
+            tokenizer: Tokenizer::new(language),
+            analysed: HashMap::default(),
+            tokens: Vec::new(),
+            numbers: HashMap::default(),
+            terms: Vec::new(),
+            latest: Vec::new(),
+            postings: Vec::new(),
+            vocabulary: Vocabulary::default(),
+        }
+    }
+
+    /// Adds the terms of `text`, and its first word once more as a [leading](Term::leading) term.
+    /// Slots must ascend from call to call.
+    pub(super) fn add_text(&mut self, slot: usize, text: &'a str) -> Outline {
+        let first_posting = offset(self.postings.len());
+        let mut outline = Outline::default();
+        for chunk in chunks(text) {
+            let Range { start, end } = self.analyse(chunk);
+            for &(number, role) in &self.tokens[start as usize..end as usize] {
+                let latest = &mut self.latest[number as usize];
+                if *latest > first_posting {
+                    let (_, posting) = &mut self.postings[*latest as usize - 1];
+                    *posting = Posting::new(slot, posting.frequency() + 1);
+                } else {
+                    self.postings.push((number, Posting::new(slot, 1)));
+                    *latest = offset(self.postings.len());
+                }
+                if role == Role::Word {
+                    outline.first_word.get_or_insert_with(|| self.terms[number as usize]);
+                    outline.length = outline.length.saturating_add(1);
+                }
+            }
+        }
+        if let Some(word) = outline.first_word {
+            self.add_key(slot, word.leading());
+        }
+        outline
+    }
+
+    /// Adds a term that is no word of the text, by which the memory can be looked up.
+    pub(super) fn add_key(&mut self, slot: usize, key: Term) {
+        let number = *self.numbers.entry(key).or_insert_with(|| {
+            self.terms.push(key);
+            offset(self.terms.len() - 1)
+        });
+        self.postings.push((number, Posting::new(slot, 1)));
+    }
+
+    /// Groups the postings by term with a counting sort, which keeps each list in order.
+    pub(super) fn build(self) -> Segment {
+        let mut counts = vec![0_u32; self.terms.len()];
+        for &(number, _) in &self.postings {
+            counts[number as usize] += 1;
+        }
+        let mut sorted: Vec<_> = self.terms.into_iter().zip(0_u32..).collect();
+        sorted.sort_unstable_by_key(|&(term, _)| term);
+
+        let (mut cursors, mut end) = (vec![0; counts.len()], 0);
+        let with_end = |(term, number): (Term, u32)| {
+            cursors[number as usize] = end;
+            end += counts[number as usize];
+            (term, end)
+        };
+        let terms = sorted.into_iter().map(with_end).collect();
+
+        let mut postings = vec![Posting::default(); self.postings.len()];
+        for (number, posting) in self.postings {
+            let cursor = &mut cursors[number as usize];
+            postings[*cursor as usize] = posting;
+            *cursor += 1;
+        }
+        Segment::new(terms, postings, self.vocabulary)
+    }
+
+    fn analyse(&mut self, chunk: &'a str) -> Range<u32> {
+        let analyse = || {
+            let start = offset(self.tokens.len());
+            self.tokenizer.tokenize(chunk, |word, role| {
+                let term = Term::of(word);
+                let number = self.numbers.entry(term).or_insert_with(|| {
+                    self.terms.push(term);
+                    self.vocabulary.push(word);
+                    offset(self.terms.len() - 1)
+                });
+                self.tokens.push((*number, role));
+            });
+            self.latest.resize(self.terms.len(), 0);
+            start..offset(self.tokens.len())
+        };
+        self.analysed.entry(chunk).or_insert_with(analyse).clone()
+    }
+}

@@ -1,0 +1,75 @@
+//! What to look for beside, or instead of, a word as it was typed.
+//!
+//! Every choice here is made among the words of live, visible memories, and by their spelling and
+//! document frequency alone.
+
+use std::cmp::Reverse;
+
+use super::matches::{Matches, doc_freq};
+use super::{Visible, weights};
+use crate::search::text::{Spelling, Term};
+
+/// A word is read as at most this many that were run together.
+const MOST_PARTS: usize = 5;
+
+/// What stands in for `word`, which no visible memory has. That is the first of these to be found:
+/// its commonest near spelling, the longer words that start or end with it, and its parts.
+pub(super) fn fallback<'a>(word: &str, visible: &[Visible<'a>]) -> Option<Matches<'a>> {
+    let spelling = Spelling::of(word)?;
+    let candidates = candidates(&spelling, visible);
+    let found = |matches: Matches<'a>| (matches.doc_freq > 0).then_some(matches);
+
+    let near = candidates.iter().filter(|other| spelling.is_typo_of(other));
+    let commonest = near.max_by_key(|&other| (doc_freq(Term::of(other), visible), Reverse(other)));
+    commonest
+        .and_then(|other| found(Matches::of(Term::of(other), visible)))
+        .or_else(|| {
+            let longer = candidates.iter().filter(|other| spelling.is_affix_of(other));
+            found(Matches::any_of(&terms(longer.copied()), visible))
+        })
+        .or_else(|| found(Matches::all_of(&parts(word, visible)?, visible)))
+}
+
+/// The memories with a word that shares most of `word`, and those with one that shares some of it.
+/// This does the work of a stemmer and of splitting compounds, in any language.
+pub(super) fn word_forms<'a>(word: &str, visible: &[Visible<'a>]) -> Option<[Matches<'a>; 2]> {
+    let spelling = Spelling::of(word)?;
+    let shared = |other| (other, spelling.shared_stem(other));
+    let shared: Vec<_> = candidates(&spelling, visible).into_iter().map(shared).collect();
+    Some([weights::CLOSE_STEM, weights::LOOSE_STEM].map(|least| {
+        let forms = shared.iter().filter(|&&(other, share)| share >= least || other == word);
+        Matches::any_of(&terms(forms.map(|&(other, _)| other)), visible)
+    }))
+}
+
+fn candidates<'a>(spelling: &Spelling<'_>, visible: &[Visible<'a>]) -> Vec<&'a str> {
+    let mut words = Vec::new();
+    for vocabulary in visible.iter().flat_map(|(index, _)| index.inverted.vocabularies()) {
+        vocabulary.candidates(spelling, &mut words);
+    }
+    words
+}
+
+/// The term of each word, once.
+fn terms<'a>(words: impl Iterator<Item = &'a str>) -> Vec<Term> {
+    let mut terms: Vec<_> = words.map(Term::of).collect();
+    terms.sort_unstable();
+    terms.dedup();
+    terms
+}
+
+/// `word` as known words that were run together, such as `icecream` or `50mg`, by longest match.
+fn parts(word: &str, visible: &[Visible<'_>]) -> Option<Vec<Term>> {
+    // Short words of letters are in too many others by chance.
+    let shortest = if word.contains(char::is_numeric) { 2 } else { 3 };
+    let (mut parts, mut rest) = (Vec::new(), word);
+    while !rest.is_empty() && parts.len() < MOST_PARTS {
+        let ends = (shortest..=rest.len()).rev();
+        let cuts = ends.filter_map(|end| rest.split_at_checked(end));
+        let mut cuts = cuts.filter(|(_, after)| after.is_empty() || after.len() >= shortest);
+        let (part, after) = cuts.find(|(part, _)| doc_freq(Term::of(part), visible) > 0)?;
+        parts.push(Term::of(part));
+        rest = after;
+    }
+    rest.is_empty().then_some(parts)
+}

@@ -1,0 +1,131 @@
+//! A query's words as posting lists with weights.
+
+use super::matches::{Matches, doc_freq};
+use super::{Visible, forgive, weights};
+use crate::search::Language;
+use crate::search::text::{QueryWord, QueryWords, Term, Usage};
+
+/// Comparing a word with the vocabulary takes a pass over it, so only this many of a query are.
+const MOST_COMPARED: usize = 24;
+
+pub(super) struct Keyword<'a> {
+    pub(super) matches: Matches<'a>,
+    pub(super) weight: f32,
+    /// Whether it counts for the followers and the episode of a memory that has it.
+    pub(super) spreads: bool,
+}
+
+pub(super) struct Keywords<'a> {
+    /// Those that find memories: first those that spread, then by descending weight, then in the
+    /// order of the query. Points are added in this order, which no index's history can change, so
+    /// their sums are always rounded alike.
+    pub(super) finding: Vec<Keyword<'a>>,
+    /// Those that only add to what others have found.
+    pub(super) qualifying: Vec<Keyword<'a>>,
+    /// The words that name a speaker or a subject.
+    pub(super) speakers: Vec<Term>,
+    /// Whether the query has a word that no memory has.
+    pub(super) has_unknown: bool,
+    memories: usize,
+}
+
+impl<'a> Keywords<'a> {
+    pub(super) fn new(query: &QueryWords, language: Language, visible: &[Visible<'a>]) -> Self {
+        let mut keywords = Self {
+            finding: Vec::new(),
+            qualifying: Vec::new(),
+            speakers: Vec::new(),
+            has_unknown: false,
+            memories: visible.iter().map(|(index, _)| index.len()).sum(),
+        };
+        let is_stemmed = match language {
+            Language::English => query.is_english || looks_english(visible, keywords.memories),
+            Language::Other => false,
+            _ => true,
+        };
+        let (mut quoted, mut compared) = (Vec::new(), 0);
+        for word in &query.words {
+            let matches = || Matches::of(word.term, visible);
+            match word.usage {
+                Usage::Quoted => quoted.push(word.term),
+                Usage::Minor => keywords.add(matches(), weights::MINOR),
+                Usage::Variant => keywords.add(matches(), 1.0),
+                Usage::Qualifier => {
+                    keywords.qualifying.extend(keywords.weigh(matches(), weights::QUALIFIER));
+                }
+                Usage::Keyword => {
+                    let matches = matches();
+                    let is_unknown = matches.doc_freq == 0;
+                    let lacks_stem =
+                        !is_stemmed || (language == Language::English && !word.stem.is_ascii());
+                    keywords.add_keyword(word, matches, visible);
+                    if (is_unknown || lacks_stem) && compared < MOST_COMPARED {
+                        compared += 1;
+                        keywords.add_similar(word, is_unknown, lacks_stem, visible);
+                    }
+                }
+            }
+        }
+        keywords.add_all_of(&quoted, visible);
+        keywords.sort();
+        keywords
+    }
+
+    /// Adds one keyword for the memories that have all of `terms`.
+    pub(super) fn add_all_of(&mut self, terms: &[Term], visible: &[Visible<'a>]) {
+        if !terms.is_empty() {
+            self.add(Matches::all_of(terms, visible), 1.0);
+            self.sort();
+        }
+    }
+
+    fn sort(&mut self) {
+        self.finding.sort_by(|a, b| b.spreads.cmp(&a.spreads).then(b.weight.total_cmp(&a.weight)));
+    }
+
+    fn add_keyword(&mut self, word: &QueryWord, matches: Matches<'a>, visible: &[Visible<'a>]) {
+        self.has_unknown |= matches.doc_freq == 0;
+        if weights::is_speaker(matches.doc_freq, matches.doc_freq)
+            && weights::is_speaker(doc_freq(word.term.leading(), visible), matches.doc_freq)
+        {
+            self.speakers.push(word.term);
+        }
+        self.add(matches, 1.0);
+    }
+
+    fn add_similar(
+        &mut self,
+        word: &QueryWord,
+        is_unknown: bool,
+        lacks_stem: bool,
+        visible: &[Visible<'a>],
+    ) {
+        if lacks_stem {
+            for forms in forgive::word_forms(&word.stem, visible).into_iter().flatten() {
+                self.add(forms, weights::WORD_FORMS);
+            }
+        }
+        if is_unknown && let Some(fallback) = forgive::fallback(&word.stem, visible) {
+            self.add(fallback, weights::FALLBACK);
+        }
+    }
+
+    fn add(&mut self, matches: Matches<'a>, boost: f32) {
+        self.finding.extend(self.weigh(matches, boost));
+    }
+
+    /// `None` if no memory matches.
+    fn weigh(&self, matches: Matches<'a>, boost: f32) -> Option<Keyword<'a>> {
+        let weight = boost * weights::idf(matches.doc_freq, self.memories);
+        let spreads = weights::spreads(matches.doc_freq, self.memories);
+        (matches.doc_freq > 0).then_some(Keyword { matches, weight, spreads })
+    }
+}
+
+/// Whether the visible memories have English's commonest words about as often as English does.
+/// Text in other languages has a few, in names and titles.
+fn looks_english(visible: &[Visible<'_>], memories: usize) -> bool {
+    let uses: usize =
+        ["the", "and", "is"].map(|word| doc_freq(Term::of(word), visible)).iter().sum();
+    2 * uses >= memories
+}

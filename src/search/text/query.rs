@@ -1,0 +1,137 @@
+//! The words of a query, and how much each says.
+
+use foldhash::HashSet;
+
+use super::fold::fold;
+use super::{Language, Role, Term, Tokenizer, english, stop_words};
+
+/// A query of nothing but stop words is taken for a quotation from this many words on.
+const SHORTEST_QUOTATION: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::search) enum Usage {
+    /// A word with a meaning of its own.
+    Keyword,
+    /// Another reading of a keyword, or of several together. It counts only if a memory has it.
+    Variant,
+    /// A word such as `not`, which finds nothing by itself and orders what others have found.
+    Qualifier,
+    /// A stop word of the language that the query seems to be in. The guess may be wrong, so it
+    /// still counts a little.
+    Minor,
+    /// One of the stop words that make up a quotation, which a memory must have all of.
+    Quoted,
+}
+
+pub(in crate::search) struct QueryWord {
+    pub(in crate::search) stem: String,
+    pub(in crate::search) term: Term,
+    pub(in crate::search) usage: Usage,
+}
+
+pub(in crate::search) struct QueryWords {
+    /// Each once, in the order of the query. Small talk has none.
+    pub(in crate::search) words: Vec<QueryWord>,
+    /// Whether its stop words are those of English.
+    pub(in crate::search) is_english: bool,
+    /// Whether it asks about something, and not only what was said or what happened.
+    pub(in crate::search) has_subject: bool,
+}
+
+impl QueryWords {
+    pub(in crate::search) fn of(query: &str, language: Language) -> Self {
+        let chunks: Vec<_> = query.split_whitespace().collect();
+        let folded: Vec<_> = chunks.iter().map(|chunk| folded(chunk)).collect();
+        let bare: Vec<_> = folded.iter().map(|chunk| without_punctuation(chunk)).collect();
+        let minor = stop_words::of_another_language(&bare);
+        // Capitals mean nothing in a sentence that has no other letters.
+        let capitals_tell = chunks.len() == 1 || query.contains(char::is_lowercase);
+
+        let mut tokenizer = Tokenizer::new(language);
+        let (mut words, mut stops) = (Vec::new(), Vec::new());
+        let (mut has_content, mut has_subject) = (false, false);
+        let mut is_plain_keyword = vec![false; chunks.len()];
+        for (at, &chunk) in chunks.iter().enumerate() {
+            let starts_sentence = at == 0 || chunks[at - 1].ends_with(['.', '!', '?', ':']);
+            let is_name = capitals_tell && looks_like_a_name(chunk, starts_sentence);
+            let is_minor = minor.as_ref().is_some_and(|minor| minor[at]);
+            let before = words.len();
+            tokenizer.tokenize(chunk, |stem, role| {
+                let (list, usage) = match role {
+                    Role::Fragment => return,
+                    Role::StopWord if is_name => (&mut words, Usage::Keyword),
+                    Role::StopWord if english::is_qualifier(stem) => (&mut stops, Usage::Qualifier),
+                    Role::StopWord => (&mut stops, Usage::Quoted),
+                    _ if is_minor => (&mut words, Usage::Minor),
+                    Role::Word => (&mut words, Usage::Keyword),
+                    Role::Variant => (&mut words, Usage::Variant),
+                };
+                list.push(QueryWord::new(stem, usage));
+            });
+            if words.len() > before && !english::is_pleasantry(bare[at]) {
+                has_content = true;
+                has_subject |= !english::is_about_talking(bare[at]);
+                is_plain_keyword[at] = !is_minor && (words.len() == before + 1 || is_number(chunk));
+            }
+        }
+
+        let is_english = minor.is_none() && !stops.is_empty();
+        if has_content {
+            for joined in joined_neighbours(&bare, &is_plain_keyword) {
+                tokenizer.tokenize(&joined, |stem, role| {
+                    words
+                        .extend((role == Role::Word).then(|| QueryWord::new(stem, Usage::Variant)));
+                });
+            }
+            words.extend(stops.into_iter().filter(|word| word.usage == Usage::Qualifier));
+        } else if words.is_empty() && stops.len() >= SHORTEST_QUOTATION && !query.contains('?') {
+            words.extend(stops.into_iter().map(|word| QueryWord { usage: Usage::Quoted, ..word }));
+        } else {
+            words.clear();
+        }
+        let mut seen = HashSet::with_capacity_and_hasher(words.len(), Default::default());
+        words.retain(|word| seen.insert(word.term));
+        Self { words, is_english, has_subject }
+    }
+}
+
+impl QueryWord {
+    fn new(stem: &str, usage: Usage) -> Self {
+        Self { stem: stem.to_owned(), term: Term::of(stem), usage }
+    }
+}
+
+/// What the writer may have written as one word: each two neighbouring keywords, as `health care`,
+/// and each run of numbers, as `202 555 0143`.
+fn joined_neighbours(words: &[&str], is_keyword: &[bool]) -> Vec<String> {
+    let is_word = |at: usize| is_keyword[at] && words[at].is_ascii();
+    let pairs = (1..words.len()).filter(|&at| is_word(at - 1) && is_word(at));
+    let pairs = pairs.filter(|&at| !(is_number(words[at - 1]) && is_number(words[at])));
+    let runs = words.chunk_by(|a, b| is_number(a) && is_number(b)).filter(|run| run.len() > 1);
+    let digits = |run: &[&str]| run.concat().replace(|c: char| !c.is_ascii_digit(), "");
+    // `1 5` is not `15`, but a telephone number is the same however it is spaced.
+    let numbers = runs.map(digits).filter(|digits| digits.len() >= 7);
+    pairs.map(|at| words[at - 1..=at].concat()).chain(numbers).collect()
+}
+
+fn is_number(chunk: &str) -> bool {
+    chunk.contains(|c: char| c.is_ascii_digit()) && !chunk.contains(char::is_alphabetic)
+}
+
+fn folded(chunk: &str) -> String {
+    let mut folded = String::new();
+    fold(chunk, &mut folded);
+    folded
+}
+
+fn without_punctuation(chunk: &str) -> &str {
+    chunk.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
+/// Whether `chunk` has a capital that grammar does not ask for, as in "where does Will live" and
+/// "the IT budget".
+fn looks_like_a_name(chunk: &str, starts_sentence: bool) -> bool {
+    let mut words = chunk.split(|c: char| !c.is_alphanumeric());
+    let word = words.find(|word| !word.is_empty()).unwrap_or_default();
+    word != "I" && word.chars().skip(starts_sentence.into()).any(char::is_uppercase)
+}

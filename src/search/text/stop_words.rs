@@ -1,0 +1,54 @@
+//! Words that are grammar rather than subject matter, from the lists of NLTK.
+
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+
+use super::fold::fold;
+
+const ENGLISH: &str = "en";
+
+/// Whether `word`, which is folded, is an English stop word.
+pub(super) fn is_english(word: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let listed = stop_words::get(ENGLISH);
+        // The list has the halves of `won't` and `I'd`, which the tokenizer never makes. As whole
+        // words they mean something, as in `vitamin D`.
+        let is_half = |word: &str| {
+            listed.contains(&format!("{word}'t").as_str())
+                || (word.len() == 1 && !matches!(word, "a" | "i"))
+        };
+        let unlisted = ["also", "could", "might", "must", "shall", "whose", "would"];
+        listed.iter().copied().filter(|word| !is_half(word)).chain(unlisted).collect()
+    });
+    WORDS.contains(word)
+}
+
+/// Guesses the language of a query as the one with the most stop words among `words`, which are
+/// folded. Says which of the words are its stop words, unless English has as many or it has only one.
+pub(super) fn of_another_language(words: &[&str]) -> Option<Vec<bool>> {
+    /// For each stop word, a bit for each language that has it.
+    static LANGUAGES: LazyLock<HashMap<String, u64>> = LazyLock::new(|| {
+        let mut languages = HashMap::<_, u64>::default();
+        // The list for Hindi in Latin letters is mostly English words. Another crate in the build
+        // may turn on further lists, and a ranking must not depend on that.
+        const CODES: &str =
+            "ar az bn ca da de el es eu fi fr he hu id it kk ne nl no pt ro ru sl sq sv ta tr";
+        for (bit, words) in CODES.split(' ').filter_map(stop_words::lookup).enumerate() {
+            for word in words {
+                let mut folded = String::new();
+                fold(word, &mut folded);
+                *languages.entry(folded).or_default() |= 1 << bit;
+            }
+        }
+        languages
+    });
+
+    let english = words.iter().filter(|word| is_english(word)).count();
+    let languages: Vec<_> = words.iter().map(|&word| *LANGUAGES.get(word).unwrap_or(&0)).collect();
+    let has = |bit: u32| languages.iter().map(move |languages| languages >> bit & 1 == 1);
+    let candidates = u64::BITS - languages.iter().fold(0, |all, bits| all | bits).leading_zeros();
+    let (votes, bit) =
+        (0..candidates).map(|bit| (has(bit).filter(|&has| has).count(), bit)).max()?;
+    (votes > english.max(1)).then(|| has(bit).collect())
+}

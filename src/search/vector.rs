@@ -1,0 +1,132 @@
+//! Vectors, in integers: half the size, and summed exactly in any order.
+
+use super::text::Term;
+use crate::store::backend::Embedding;
+
+/// The length of every unit vector. A product of two fits an `i32`, rounding included.
+const UNIT: f64 = i16::MAX as f64;
+
+/// A vector scaled to length 1, in fixed point.
+#[derive(Clone)]
+pub(super) struct UnitVector {
+    /// Its model and size. Only vectors of one space can be compared.
+    pub(super) space: Term,
+    values: Box<[i16]>,
+}
+
+impl UnitVector {
+    /// `None` for a vector of zeros, which points nowhere.
+    pub(super) fn of(Embedding { model, values }: &Embedding) -> Option<Self> {
+        Self::normalise(Term::of((model, values.len())), values.iter().map(|&value| value.into()))
+    }
+
+    fn normalise(space: Term, values: impl Iterator<Item = f64> + Clone) -> Option<Self> {
+        let length = values.clone().map(|value| value * value).sum::<f64>().sqrt();
+        let scale = UNIT / length;
+        let scaled = values.map(|value| (value * scale).round() as i16);
+        (length > 0.0).then(|| Self { space, values: scaled.collect() })
+    }
+
+    pub(super) fn dimensions(&self) -> usize {
+        self.values.len()
+    }
+
+    /// `other` must be of the same space.
+    #[inline]
+    pub(super) fn cosine(&self, other: &Self) -> f32 {
+        let pairs = self.values.iter().zip(&other.values);
+        let product: i32 = pairs.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
+        (f64::from(product) / (UNIT * UNIT)) as f32
+    }
+
+    /// The most that rounding can take off a cosine with this vector. Each value of both vectors is
+    /// off by up to a half.
+    pub(super) fn rounding_error(&self) -> f32 {
+        (((self.values.len() as f64).sqrt() + 1.0) / UNIT) as f32
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&*self.values)
+    }
+}
+
+/// The sum of some vectors of one space.
+#[derive(Clone)]
+pub(super) struct VectorSum {
+    count: i64,
+    values: Box<[i64]>,
+}
+
+impl VectorSum {
+    /// An empty sum in the space of `like`.
+    pub(super) fn zero(like: &UnitVector) -> Self {
+        Self { count: 0, values: vec![0; like.dimensions()].into() }
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.count as usize
+    }
+
+    /// Adds `vector` so many `times`, which is -1 to take it out again.
+    pub(super) fn add(&mut self, vector: &UnitVector, times: i64) {
+        self.count += times;
+        let pairs = self.values.iter_mut().zip(&vector.values);
+        pairs.for_each(|(sum, &value)| *sum += times * i64::from(value));
+    }
+
+    pub(super) fn merge(&mut self, other: &Self) {
+        self.count += other.count;
+        self.values.iter_mut().zip(&other.values).for_each(|(sum, value)| *sum += value);
+    }
+
+    /// The direction from the mean of the summed vectors to `vector`, unless it is that mean.
+    pub(super) fn centre(&self, vector: &UnitVector) -> Option<UnitVector> {
+        let values = vector.values.iter().zip(self.mean());
+        UnitVector::normalise(vector.space, values.map(|(&value, mean)| f64::from(value) - mean))
+    }
+
+    /// The mean of the cosines between `vector` and each of the summed vectors.
+    pub(super) fn mean_cosine(&self, vector: &UnitVector) -> f32 {
+        let products = vector.values.iter().zip(self.mean()).map(|(&a, b)| f64::from(a) * b);
+        (products.sum::<f64>() / (UNIT * UNIT)) as f32
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.values)
+    }
+
+    fn mean(&self) -> impl Iterator<Item = f64> + Clone {
+        self.values.iter().map(|&sum| sum as f64 / self.count as f64)
+    }
+}
+
+/// The signs of a vector's values, which is binary quantisation. The Hamming distance between the
+/// signs of two vectors estimates the angle between them.
+#[derive(Clone, Copy)]
+pub(super) struct SignBits {
+    pub(super) space: Term,
+    words: [u64; Self::BITS / 64],
+}
+
+impl SignBits {
+    /// A longer vector is folded to this size first, by adding up every 384th value.
+    pub(super) const BITS: usize = 384;
+    /// Stands in for a memory with no vector. It is in no vector's space.
+    pub(super) const NONE: Self = Self { space: Term::NONE, words: [0; _] };
+
+    pub(super) fn of(vector: &UnitVector) -> Self {
+        let mut folded = [0_i32; Self::BITS];
+        for values in vector.values.chunks(Self::BITS) {
+            folded.iter_mut().zip(values).for_each(|(sum, &value)| *sum += i32::from(value));
+        }
+        let word =
+            |sums: &[i32; 64]| sums.iter().fold(0, |bits, &sum| bits << 1 | u64::from(sum > 0));
+        let words = std::array::from_fn(|at| word(&folded.as_chunks().0[at]));
+        Self { space: vector.space, words }
+    }
+
+    #[inline]
+    pub(super) fn hamming_distance(&self, other: &Self) -> u32 {
+        self.words.iter().zip(other.words).map(|(ours, theirs)| (ours ^ theirs).count_ones()).sum()
+    }
+}
