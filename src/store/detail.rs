@@ -89,11 +89,18 @@ pub enum Role {
 }
 
 /// A conversation or a document within one scope. One of each may have the same name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[expect(clippy::exhaustive_structs, reason = "a backend that drops a new field must not compile")]
 pub struct Episode {
     /// The kind of its rows, which is never [`MemoryKind::Fact`].
     pub kind: MemoryKind,
     /// Its name.
     pub name: Arc<str>,
+}
+
+/// Shows the kind alone, as [`Detail`] does.
+impl fmt::Debug for Episode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Episode").field("kind", &self.kind).finish_non_exhaustive()
+    }
 }

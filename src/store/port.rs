@@ -60,7 +60,11 @@ pub trait Store: Send + Sync + 'static {
         now: Timestamp,
         after: u64,
         limit: u32,
-    ) -> StoreFuture<'a, Vec<Row>>;
+    ) -> StoreFuture<'a, Vec<Row>> {
+        let range = super::backend::Range::Written { after, kind: None };
+        let scan = Scan { range, live_at: Some(now), vectors: true, rows: limit, bytes: u64::MAX };
+        Box::pin(async move { Ok(self.scan(scope, scan).await?.rows) })
+    }
 
     /// The first `limit` scopes with rows whose key is above `after`, by ascending key.
     ///
@@ -70,7 +74,11 @@ pub trait Store: Send + Sync + 'static {
         within: Option<&'a Address>,
         after: Option<Key>,
         limit: u32,
-    ) -> StoreFuture<'a, Vec<Address>>;
+    ) -> StoreFuture<'a, Vec<Address>> {
+        Box::pin(async move {
+            Ok(self.heads(within, after, limit).await?.into_iter().map(|x| x.0).collect())
+        })
+    }
 
     /// One page of the rows of exactly `scope`, from one snapshot.
     fn scan<'a>(&'a self, _scope: &'a Address, _scan: Scan) -> StoreFuture<'a, Scanned> {
@@ -140,7 +148,10 @@ pub trait Transaction: Send {
         &'a mut self,
         scope: &'a Address,
         ids: &'a [RecordId],
-    ) -> StoreFuture<'a, Option<(Head, Vec<Row>)>>;
+    ) -> StoreFuture<'a, Option<(Head, Vec<Row>)>> {
+        let selection = Selection { ids: ids.to_vec(), ..Selection::default() };
+        Box::pin(async move { Ok(self.select(scope, selection).await?.map(|x| (x.head, x.rows))) })
+    }
 
     /// The head of exactly `scope`, with the rows and episodes that `selection` names.
     ///

@@ -13,7 +13,10 @@ use super::backend::{Address, Detail, Key, Role, Timestamp};
 ///
 /// An id means nothing without a scope: two scopes may use the same one, and no operation takes
 /// an id alone.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+///
+/// `Debug` does not show it. An application's own id may name a person, and one that release 0.1
+/// made is a digest from which a short text can be guessed.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct RecordId(Arc<str>);
 
@@ -41,6 +44,12 @@ impl AsRef<str> for RecordId {
 impl Borrow<str> for RecordId {
     fn borrow(&self) -> &str {
         self
+    }
+}
+
+impl fmt::Debug for RecordId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("RecordId").finish_non_exhaustive()
     }
 }
 
@@ -147,8 +156,8 @@ impl Row {
 impl fmt::Debug for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Row")
-            .field("id", &self.id)
             .field("position", &self.position)
+            .field("kind", &self.detail.kind())
             .field("text", &format_args!("<{} bytes>", self.text.len()))
             .finish_non_exhaustive()
     }

@@ -1,5 +1,6 @@
 //! Which rows a store is asked for.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::RecordId;
@@ -86,7 +87,7 @@ pub struct Scanned {
 }
 
 /// What a write must know of its scope. A row is selected if any field selects it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Selection {
     /// Selects the rows with these ids.
@@ -99,6 +100,19 @@ pub struct Selection {
     pub contents: Option<Episode>,
     /// Selects no row, but asks for the heads of these episodes.
     pub episodes: Vec<Episode>,
+}
+
+/// Shows counts alone: a short text can be guessed from its digest, and a topic is a user's words.
+impl fmt::Debug for Selection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Selection")
+            .field("ids", &self.ids.len())
+            .field("digests", &self.digests.len())
+            .field("topic", &self.topic.is_some())
+            .field("contents", &self.contents)
+            .field("episodes", &self.episodes)
+            .finish()
+    }
 }
 
 /// The answer to a [`Selection`], for a scope that has rows.

@@ -1,9 +1,7 @@
 //! The conformance kit passes our stores, and fails stores that are broken on purpose.
 
-use std::sync::Arc;
-
 use scoped_recall::backend::*;
-use scoped_recall::{InMemory, Postgres, RecordId, Sqlite, Store, conformance};
+use scoped_recall::{InMemory, MemoryKind, Postgres, RecordId, Sqlite, Store, conformance};
 
 use crate::support::{Database, Outcome};
 
@@ -42,53 +40,59 @@ async fn postgres_conforms_on_a_pool_with_hostile_defaults() -> Outcome {
     Ok(conformance::check(open).await?)
 }
 
+macro_rules! flaws {
+    ($($flaw:ident is caught by $check:ident in $test:ident,)+) => {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Flaw {
+            $($flaw),+
+        }
+
+        $(
+            #[tokio::test]
+            async fn $test() {
+                assert_caught(Flaw::$flaw, stringify!($check)).await;
+            }
+        )+
+    };
+}
+
+flaws! {
+    MatchesPrefixes is caught by subtrees_are_whole_levels in prefix_matching,
+    ListsOnlyDescendants is caught by subtrees_are_whole_levels in a_subtree_without_its_top,
+    FoldsCase is caught by scopes_match_exactly in case_folding,
+    CountsRevisions is caught by revisions_never_repeat in a_revision_that_repeats,
+    CommitsEachStep is caught by transactions_are_atomic in a_batch_that_is_not_atomic,
+    SyncsLevelByLevel is caught by sync_reads_one_snapshot in a_sync_outside_a_snapshot,
+    SkipsToTheHead is caught by large_changes_are_read_in_pages in a_log_page_that_skips_writes,
+    IgnoresBytes is caught by pages_end_by_bytes in a_page_of_any_size,
+    GuessesMore is caught by scans_page_in_order in a_full_page_taken_for_more,
+    IgnoresKind is caught by scans_keep_to_their_range in a_scan_of_every_kind,
+    RepeatsTheCursor is caught by episodes_are_read_from_their_end in a_cursor_that_is_inclusive,
+    ListsExpiredEpisodes is caught by episodes_are_listed_latest_first in an_expired_episode,
+    TakesDigestsAsUnique is caught by selections_find_rows_and_episodes in one_row_for_a_digest,
+    DropsTools is caught by rows_come_back_exactly in lost_tool_calls,
+    MiscountsVectors is caught by heads_come_back_exactly in a_head_with_a_wrong_count,
+    FindsOneCopy is caught by copies_are_found_by_origin in a_missed_copy,
+    KeepsItsToken is caught by rename_moves_everything in a_rename_without_the_new_token,
+}
+
 async fn assert_caught(flaw: Flaw, by: &str) {
-    let failures = conformance::check(async || Broken(Arc::default(), flaw)).await.unwrap_err();
+    let open = async || Broken { store: InMemory::new(), flaw };
+    let failures = conformance::check(open).await.unwrap_err();
     assert!(failures.checks().any(|check| check == by), "{failures}");
     assert!(failures.checks().all(|check| check != "ids_match_exactly"), "{failures}");
 }
 
-#[tokio::test]
-async fn prefix_matching_is_caught() {
-    assert_caught(Flaw::MatchesPrefixes, "subtrees_are_whole_levels").await;
-}
-
-#[tokio::test]
-async fn case_folding_is_caught() {
-    assert_caught(Flaw::FoldsCase, "scopes_match_exactly").await;
-}
-
-#[tokio::test]
-async fn a_revision_that_repeats_is_caught() {
-    assert_caught(Flaw::CountsRevisions, "revisions_never_repeat").await;
-}
-
-#[tokio::test]
-async fn a_batch_that_is_not_atomic_is_caught() {
-    assert_caught(Flaw::CommitsEachStep, "transactions_are_atomic").await;
-}
-
-#[tokio::test]
-async fn a_sync_outside_a_snapshot_is_caught() {
-    assert_caught(Flaw::SyncsLevelByLevel, "sync_reads_one_snapshot").await;
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Flaw {
-    MatchesPrefixes,
-    FoldsCase,
-    CountsRevisions,
-    CommitsEachStep,
-    SyncsLevelByLevel,
-}
-
 /// The in-memory store with one flaw.
 #[derive(Clone)]
-struct Broken(Arc<InMemory>, Flaw);
+struct Broken {
+    store: InMemory,
+    flaw: Flaw,
+}
 
 impl Broken {
     fn name(&self, scope: &Address) -> Address {
-        match self.1 {
+        match self.flaw {
             Flaw::FoldsCase => Address::parse(&scope.path().to_lowercase()).unwrap(),
             _ => scope.clone(),
         }
@@ -102,68 +106,113 @@ impl Store for Broken {
         held: &'a [Option<Revision>],
     ) -> StoreFuture<'a, Vec<Synced>> {
         Box::pin(async move {
-            let mut synced = self.0.sync(&self.name(scope), held).await?;
-            if self.1 == Flaw::SyncsLevelByLevel {
+            let mut synced = self.store.sync(&self.name(scope), held).await?;
+            if self.flaw == Flaw::SyncsLevelByLevel {
                 tokio::task::yield_now().await;
-                synced[0] = self.0.sync(scope, held).await?.swap_remove(0);
+                synced[0] = self.store.sync(scope, held).await?.swap_remove(0);
             }
             Ok(synced)
         })
     }
 
-    fn get<'a>(&'a self, scope: &'a Address, id: &'a RecordId) -> StoreFuture<'a, Option<Row>> {
-        Box::pin(async move { self.0.get(&self.name(scope), id).await })
-    }
-
-    fn list<'a>(
+    fn changed<'a>(
         &'a self,
         scope: &'a Address,
-        now: Timestamp,
-        after: u64,
-        limit: u32,
-    ) -> StoreFuture<'a, Vec<Row>> {
-        Box::pin(async move { self.0.list(&self.name(scope), now, after, limit).await })
+        held: Revision,
+    ) -> StoreFuture<'a, Option<Changed>> {
+        Box::pin(async move {
+            let mut changed = self.store.changed(scope, held).await?;
+            if let (Flaw::SkipsToTheHead, Some(page)) = (self.flaw, &mut changed) {
+                page.revision = self.store.heads(Some(scope), None, 1).await?[0].1.revision;
+            }
+            Ok(changed)
+        })
     }
 
-    fn scopes<'a>(
+    fn get<'a>(&'a self, scope: &'a Address, id: &'a RecordId) -> StoreFuture<'a, Option<Row>> {
+        Box::pin(async move { self.store.get(&self.name(scope), id).await })
+    }
+
+    fn scan<'a>(&'a self, scope: &'a Address, mut scan: Scan) -> StoreFuture<'a, Scanned> {
+        match (self.flaw, &mut scan.range) {
+            (Flaw::IgnoresBytes, _) => scan.bytes = u64::MAX,
+            (Flaw::IgnoresKind, Range::Written { kind, .. }) => *kind = None,
+            (Flaw::RepeatsTheCursor, Range::Latest { before: Some(order), .. }) => *order += 1,
+            _ => {}
+        }
+        Box::pin(async move {
+            let full = scan.rows as usize;
+            let mut page = self.store.scan(&self.name(scope), scan).await?;
+            page.more |= self.flaw == Flaw::GuessesMore && page.rows.len() == full;
+            Ok(page)
+        })
+    }
+
+    fn episodes<'a>(
+        &'a self,
+        scope: &'a Address,
+        kind: MemoryKind,
+        mut now: Timestamp,
+        before: Option<(Timestamp, u64)>,
+        limit: u32,
+    ) -> StoreFuture<'a, Vec<EpisodeHead>> {
+        if self.flaw == Flaw::ListsExpiredEpisodes {
+            now = Timestamp::from_micros(i64::MIN);
+        }
+        self.store.episodes(scope, kind, now, before, limit)
+    }
+
+    fn heads<'a>(
         &'a self,
         within: Option<&'a Address>,
         after: Option<Key>,
         limit: u32,
-    ) -> StoreFuture<'a, Vec<Address>> {
-        match (self.1, within) {
+    ) -> StoreFuture<'a, Vec<(Address, Head)>> {
+        match (self.flaw, within) {
             (Flaw::MatchesPrefixes, Some(top)) => Box::pin(async move {
-                let all = self.0.scopes(None, after, u32::MAX).await?.into_iter();
+                let all = self.store.heads(None, after, u32::MAX).await?.into_iter();
                 let prefix = top.path().trim_end_matches("]]");
-                Ok(all
-                    .filter(|scope| scope.path().starts_with(prefix))
-                    .take(limit as usize)
-                    .collect())
+                let matches = all.filter(|(scope, _)| scope.path().starts_with(prefix));
+                Ok(matches.take(limit as usize).collect())
             }),
-            _ => self.0.scopes(within, after, limit),
+            _ => self.store.heads(within, after, limit),
         }
     }
 
+    fn copies(&self, key: Key) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
+        Box::pin(async move {
+            let mut copies = self.store.copies(key).await?;
+            if self.flaw == Flaw::FindsOneCopy {
+                copies.truncate(1);
+            }
+            Ok(copies)
+        })
+    }
+
     fn expired(&self, now: Timestamp, limit: u32) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
-        self.0.expired(now, limit)
+        self.store.expired(now, limit)
     }
 
     fn begin(&self) -> StoreFuture<'_, Box<dyn Transaction>> {
         Box::pin(async {
-            Ok(Box::new(BrokenTransaction(Some(self.0.begin().await?), self.clone())) as _)
+            let inner = Some(self.store.begin().await?);
+            Ok(Box::new(BrokenTransaction { inner, broken: self.clone() }) as _)
         })
     }
 
     fn purge(&self) -> StoreFuture<'_, ()> {
-        self.0.purge()
+        self.store.purge()
     }
 }
 
-struct BrokenTransaction(Option<Box<dyn Transaction>>, Broken);
+struct BrokenTransaction {
+    inner: Option<Box<dyn Transaction>>,
+    broken: Broken,
+}
 
 impl BrokenTransaction {
     fn inner(&mut self) -> &mut dyn Transaction {
-        self.0.as_deref_mut().unwrap()
+        self.inner.as_deref_mut().unwrap()
     }
 }
 
@@ -172,13 +221,44 @@ impl Transaction for BrokenTransaction {
         self.inner().lock(scope, lock)
     }
 
-    fn read<'a>(
+    fn select<'a>(
         &'a mut self,
         scope: &'a Address,
-        ids: &'a [RecordId],
-    ) -> StoreFuture<'a, Option<(Head, Vec<Row>)>> {
-        let scope = self.1.name(scope);
-        Box::pin(async move { self.inner().read(&scope, ids).await })
+        selection: Selection,
+    ) -> StoreFuture<'a, Option<Selected>> {
+        let (scope, digests) = (self.broken.name(scope), selection.digests.len());
+        Box::pin(async move {
+            let mut selected = self.inner().select(&scope, selection).await?;
+            if self.broken.flaw == Flaw::TakesDigestsAsUnique && digests > 0 {
+                selected.iter_mut().for_each(|selected| selected.rows.truncate(digests));
+            }
+            Ok(selected)
+        })
+    }
+
+    fn scopes<'a>(&'a mut self, within: &'a Address) -> StoreFuture<'a, Vec<Address>> {
+        Box::pin(async move {
+            let mut scopes = self.inner().scopes(within).await?;
+            if self.broken.flaw == Flaw::ListsOnlyDescendants {
+                scopes.retain(|scope| scope != within);
+            }
+            Ok(scopes)
+        })
+    }
+
+    fn rename<'a>(
+        &'a mut self,
+        from: &'a Address,
+        to: &'a Address,
+        mut token: [u8; 16],
+    ) -> StoreFuture<'a, ()> {
+        Box::pin(async move {
+            if self.broken.flaw == Flaw::KeepsItsToken {
+                let old = self.inner().select(from, Selection::default()).await?;
+                token = old.unwrap().head.revision.token;
+            }
+            self.inner().rename(from, to, token).await
+        })
     }
 
     fn copies(&mut self, key: Key) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
@@ -186,15 +266,24 @@ impl Transaction for BrokenTransaction {
     }
 
     fn apply(&mut self, mut update: Update) -> StoreFuture<'_, ()> {
-        Box::pin(async move {
-            update.scope = self.1.name(&update.scope);
-            if self.1.1 == Flaw::CountsRevisions {
-                update.head.revision.token = [0; 16];
+        update.scope = self.broken.name(&update.scope);
+        match self.broken.flaw {
+            Flaw::CountsRevisions => update.head.revision.token = [0; 16],
+            Flaw::MiscountsVectors => update.head.unembedded = update.head.rows,
+            Flaw::DropsTools => {
+                for row in &mut update.insert {
+                    if let Detail::Message { tools, .. } = &mut row.detail {
+                        *tools = None;
+                    }
+                }
             }
+            _ => {}
+        }
+        Box::pin(async move {
             self.inner().apply(update).await?;
-            if self.1.1 == Flaw::CommitsEachStep {
-                self.0.take().unwrap().commit().await?;
-                self.0 = Some(self.1.0.begin().await?);
+            if self.broken.flaw == Flaw::CommitsEachStep {
+                self.inner.take().unwrap().commit().await?;
+                self.inner = Some(self.broken.store.begin().await?);
             }
             Ok(())
         })
@@ -209,6 +298,6 @@ impl Transaction for BrokenTransaction {
     }
 
     fn commit(self: Box<Self>) -> StoreFuture<'static, ()> {
-        self.0.unwrap().commit()
+        self.inner.unwrap().commit()
     }
 }

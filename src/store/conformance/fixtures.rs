@@ -2,8 +2,12 @@
 
 use std::fmt::Debug;
 
-use crate::store::backend::{Address, Lock, Revision, Row, Synced, Timestamp, Transaction};
-use crate::store::{Edit, RecordId, Store, StoreError};
+use crate::kind::MemoryKind;
+use crate::store::backend::{
+    Address, Detail, Episode, EpisodeHead, Head, Key, Lock, Range, Revision, Role, Row, Scan,
+    Selected, Selection, Synced, Timestamp, Transaction,
+};
+use crate::store::{Edit, Store, StoreError};
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Problem {
@@ -45,13 +49,32 @@ pub(super) fn row(id: &str, text: &str) -> Row {
     Row::plain(id, text)
 }
 
+pub(super) fn message(id: &str, conversation: &str, order: u64) -> Row {
+    let detail =
+        Detail::Message { conversation: conversation.into(), order, role: Role::User, tools: None };
+    Row { detail, ..row(id, "text") }
+}
+
+pub(super) fn part(id: &str, document: &str, order: u64) -> Row {
+    Row { detail: Detail::Part { document: document.into(), order }, ..row(id, "text") }
+}
+
+pub(super) fn conversation(name: &str) -> Episode {
+    Episode { kind: MemoryKind::Message, name: name.into() }
+}
+
+pub(super) fn document(name: &str) -> Episode {
+    Episode { kind: MemoryKind::Part, name: name.into() }
+}
+
 pub(super) fn numbered(count: usize) -> Vec<Row> {
     // Descending, so that the order of ids is not the order of positions.
     (0..count).rev().map(|number| row(&format!("{number:04}"), "text")).collect()
 }
 
-pub(super) fn ids(rows: &[Row]) -> Vec<RecordId> {
-    rows.iter().map(|row| row.id.clone()).collect()
+/// As text, since the `Debug` of an id shows nothing.
+pub(super) fn ids(rows: &[Row]) -> Vec<&str> {
+    rows.iter().map(|row| row.id.as_str()).collect()
 }
 
 pub(super) fn texts(rows: &[Row]) -> Vec<&str> {
@@ -75,8 +98,12 @@ pub(super) async fn stage(
     remove: &[&str],
     put: Vec<Row>,
 ) -> Outcome {
-    let touched = remove.iter().map(|&id| id.into()).chain(ids(&put)).collect();
-    let mut edit = Edit::open(transaction, scope, touched).await?;
+    let selection = Selection {
+        ids: remove.iter().copied().chain(ids(&put)).map(Into::into).collect(),
+        episodes: put.iter().filter_map(|row| row.detail.episode()).collect(),
+        ..Selection::default()
+    };
+    let mut edit = Edit::select(transaction, scope, selection).await?;
     for id in remove {
         edit.remove(id);
     }
@@ -106,8 +133,45 @@ pub(super) async fn erase(store: &dyn Store, scope: &Address) -> Outcome<u64> {
     Ok(erased)
 }
 
+pub(super) fn scan(range: Range, rows: u32) -> Scan {
+    Scan { range, live_at: None, vectors: true, rows, bytes: u64::MAX }
+}
+
+pub(super) fn everything() -> Scan {
+    scan(Range::Written { after: 0, kind: None }, u32::MAX)
+}
+
 pub(super) async fn list(store: &dyn Store, scope: &Address) -> Outcome<Vec<Row>> {
-    Ok(store.list(scope, time(i64::MIN), 0, 10_000).await?)
+    Ok(store.scan(scope, everything()).await?.rows)
+}
+
+pub(super) async fn documents(store: &dyn Store, scope: &Address) -> Outcome<Vec<EpisodeHead>> {
+    Ok(store.episodes(scope, MemoryKind::Part, time(0), None, 100).await?)
+}
+
+pub(super) async fn scopes_within(
+    store: &dyn Store,
+    within: Option<&Address>,
+    after: Option<Key>,
+    limit: u32,
+) -> Outcome<Vec<Address>> {
+    Ok(store.heads(within, after, limit).await?.into_iter().map(|(scope, _)| scope).collect())
+}
+
+/// For a scope that has rows. They come in the order of their ids.
+pub(super) async fn select(
+    transaction: &mut dyn Transaction,
+    scope: &Address,
+    selection: Selection,
+) -> Outcome<Selected> {
+    let selected = transaction.select(scope, selection).await?;
+    let mut selected = selected.ok_or_else(|| Problem::Wrong("select found no scope".into()))?;
+    selected.rows.sort_by(|a, b| a.id.cmp(&b.id));
+    Ok(selected)
+}
+
+pub(super) fn by_ids(ids: &[&str]) -> Selection {
+    Selection { ids: ids.iter().map(|&id| id.into()).collect(), ..Selection::default() }
 }
 
 /// The answer for the scope's own level.
@@ -120,27 +184,48 @@ pub(super) async fn sync(
     levels.push(held);
     let mut synced = store.sync(scope, &levels).await?;
     expect("the number of answers from sync", synced.len(), levels.len())?;
-    Ok(synced.swap_remove(levels.len() - 1))
+    Ok(match synced.swap_remove(levels.len() - 1) {
+        Synced::Full { .. } => Synced::Stale(
+            store
+                .heads(Some(scope), None, 1000)
+                .await?
+                .into_iter()
+                .find(|x| x.0 == *scope)
+                .ok_or(Problem::Wrong("no head".into()))?
+                .1,
+        ),
+        synced => sorted(synced),
+    })
 }
 
-pub(super) async fn load(store: &dyn Store, scope: &Address) -> Outcome<(Revision, Vec<Row>)> {
+pub(super) async fn head(store: &dyn Store, scope: &Address) -> Outcome<Head> {
     match sync(store, scope, None).await? {
-        Synced::Full { revision, rows } => Ok((revision, rows)),
+        Synced::Stale(head) => Ok(head),
         other => {
-            Err(Problem::Wrong(format!("sync with no revision: expected Full, found {other:?}")))
+            Err(Problem::Wrong(format!("sync with no revision: expected Stale, found {other:?}")))
         }
     }
 }
 
-/// Expects `sync` to send the whole scope to a caller that holds `held`.
-pub(super) async fn expect_full(
+pub(super) async fn revision(store: &dyn Store, scope: &Address) -> Outcome<Revision> {
+    Ok(head(store, scope).await?.revision)
+}
+
+/// Expects that nothing can be learnt from the log by a caller that holds `held`.
+pub(super) async fn expect_unknown(
     what: &str,
     store: &dyn Store,
     scope: &Address,
     held: Revision,
 ) -> Outcome {
-    let (revision, rows) = load(store, scope).await?;
-    expect(what, sync(store, scope, Some(held)).await?, Synced::Full { revision, rows })
+    let stale = Synced::Stale(head(store, scope).await?);
+    expect(&format!("sync {what}"), sync(store, scope, Some(held)).await?, stale)?;
+    expect(&format!("changed {what}"), store.changed(scope, held).await?, None)
+}
+
+/// `changed` must be in order.
+pub(super) fn delta(revision: Revision, changed: &[&str], rows: &[Row]) -> Synced {
+    Synced::Delta { revision, changed: by_ids(changed).ids, rows: rows.to_vec() }
 }
 
 /// A delta's ids may come in any order.

@@ -11,9 +11,11 @@
 //! The kit runs in one process. It cannot tell whether a commit survives a power cut, or whether a
 //! purge reaches the files.
 
+mod episodes;
 mod fixtures;
 mod revisions;
 mod rows;
+mod scans;
 mod scopes;
 mod transactions;
 
@@ -41,20 +43,32 @@ pub async fn check<S: Store>(mut open: impl AsyncFnMut() -> S) -> Result<(), Fai
         rows::{
             rows_come_back_exactly,
             ids_match_exactly,
-            lists_page_in_order,
             expiry_is_exact,
             copies_are_found_by_origin
         },
+        scans::{
+            scans_page_in_order,
+            pages_end_by_bytes,
+            scans_keep_to_their_range
+        },
+        episodes::{
+            episodes_are_read_from_their_end,
+            episodes_are_listed_latest_first,
+            selections_find_rows_and_episodes
+        },
         scopes::{
+            heads_come_back_exactly,
             scopes_match_exactly,
             subtrees_are_whole_levels,
             scopes_page_in_key_order,
             erase_leaves_nothing,
+            rename_moves_everything,
             the_deepest_scope_works
         },
         revisions::{
             sync_says_what_changed,
             revisions_never_repeat,
+            large_changes_are_read_in_pages,
             the_log_is_trimmed,
             purge_keeps_rows_and_empties_logs
         },

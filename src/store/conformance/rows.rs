@@ -6,14 +6,13 @@ use serde_json::json;
 
 use super::fixtures::*;
 use crate::store::Store;
-use crate::store::backend::{Detail, Embedding, Key, Origin, Row, Synced};
+use crate::store::backend::{Detail, Embedding, Key, Lock, Origin, Role, Row, Scan};
 
 const AWKWARD: &str = "a\0b ' \" \\ % \r\n \u{feff} é e\u{301} 花子 🦀 ";
 
 pub(super) async fn rows_come_back_exactly(store: &dyn Store) -> Outcome {
     let scope = typed(&["é 花子 \"\\"]);
     let full = Row {
-        position: 2,
         recorded_at: time(-1_234_567),
         expires_at: Some(time(i64::MAX)),
         detail: Detail::Part { document: AWKWARD.into(), order: 2 },
@@ -30,33 +29,39 @@ pub(super) async fn rows_come_back_exactly(store: &dyn Store) -> Outcome {
         })),
         ..row(AWKWARD, AWKWARD)
     };
-    let large = Row { position: 3, ..row(&"i".repeat(512), &"é".repeat(1 << 19)) };
-    let written = [Row { position: 1, ..row("bare", "") }, full, large];
+    let fact = Detail::Fact { digest: Some(Key::of_text("fact")), topic: Some(AWKWARD.into()) };
+    let mut written = vec![
+        row(&"i".repeat(512), &"é".repeat(1 << 19)),
+        row("bare", ""),
+        full,
+        Row { detail: fact, ..row("fact", "fact") },
+    ];
+    for (role, order) in [Role::User, Role::Assistant, Role::Tool].into_iter().zip(1..) {
+        let tools = (role != Role::User).then(|| AWKWARD.into());
+        let detail = Detail::Message { conversation: AWKWARD.into(), order, role, tools };
+        written.push(Row { detail, ..row(&format!("message {order}"), "") });
+    }
+    written.iter_mut().zip(1..).for_each(|(row, position)| row.position = position);
 
     put(store, &scope, &written[..1]).await?;
-    let (first, _) = load(store, &scope).await?;
+    let first = revision(store, &scope).await?;
     put(store, &scope, &written[1..]).await?;
 
-    let (revision, loaded) = load(store, &scope).await?;
-    expect_same("sync", &loaded, &written)?;
-    expect_same("list", &list(store, &scope).await?, &written)?;
+    expect_same("scan", &list(store, &scope).await?, &written)?;
+    let bare: Vec<_> = written.iter().map(|row| Row { vector: None, ..row.clone() }).collect();
+    let page = store.scan(&scope, Scan { vectors: false, ..everything() }).await?;
+    expect_same("a scan without vectors", &page.rows, &bare)?;
     for row in &written {
-        expect_same(
-            "get",
-            store.get(&scope, &row.id).await?.as_slice(),
-            std::slice::from_ref(row),
-        )?;
+        let found = store.get(&scope, &row.id).await?;
+        expect_same("get", found.as_slice(), std::slice::from_ref(row))?;
     }
-    let mut read = store
-        .begin()
-        .await?
-        .read(&scope, &ids(&written))
-        .await?
-        .map_or(Vec::new(), |(_, rows)| rows);
-    read.sort_by_key(|row| row.position);
-    expect_same("read", &read, &written)?;
-    let delta = Synced::delta(revision, ids(&written[1..]), written[1..].to_vec());
-    expect("a delta", sorted(sync(store, &scope, Some(first)).await?), delta)
+    let mut transaction = begin(store, &scope, Lock::Scope).await?;
+    let mut selected = select(&mut *transaction, &scope, by_ids(&ids(&written))).await?.rows;
+    drop(transaction);
+    selected.sort_by_key(|row| row.position);
+    expect_same("select", &selected, &written)?;
+    let wanted = delta(revision(store, &scope).await?, &ids(&written[1..]), &written[1..]);
+    expect("a delta", sync(store, &scope, Some(first)).await?, sorted(wanted))
 }
 
 /// Names the field, since a row's `Debug` hides most of them.
@@ -90,33 +95,18 @@ pub(super) async fn ids_match_exactly(store: &dyn Store) -> Outcome {
     Ok(())
 }
 
-pub(super) async fn lists_page_in_order(store: &dyn Store) -> Outcome {
-    let (scope, rows) = (at("acme"), numbered(45));
-    put(store, &scope, rows.clone()).await?;
-    let mut after = 0;
-    for wanted in rows.chunks(20) {
-        let page = store.list(&scope, time(0), after, 20).await?;
-        expect("a page", ids(&page), ids(wanted))?;
-        after = page[page.len() - 1].position;
-        put(store, &scope, [row(&wanted[0].id, "replaced between pages")]).await?;
-    }
-    expect("the page after the last", store.list(&scope, time(0), after, 20).await?, [])?;
-    expect("the order from sync", ids(&load(store, &scope).await?.1), ids(&rows))
-}
-
 pub(super) async fn expiry_is_exact(store: &dyn Store) -> Outcome {
     let scope = at("acme/alice");
     let until = |id, micros| Row { expires_at: Some(time(micros)), ..row(id, id) };
     put(store, &scope, [until("early", 10), until("late", 20), row("never", "never")]).await?;
 
     for (now, first_live, expired) in [(9, "early", 0), (10, "late", 1), (20, "never", 2)] {
-        expect(
-            "the first live row",
-            texts(&store.list(&scope, time(now), 0, 1).await?),
-            [first_live],
-        )?;
+        let page =
+            store.scan(&scope, Scan { live_at: Some(time(now)), rows: 1, ..everything() }).await?;
+        expect("the first live row", texts(&page.rows), [first_live])?;
         expect("the number of expired rows", store.expired(time(now), 10).await?.len(), expired)?;
     }
+    expect("a scan of all rows", list(store, &scope).await?.len(), 3)?;
     expect("expired rows under a limit", store.expired(time(20), 1).await?.len(), 1)?;
     put(store, &scope, [row("early", "renewed")]).await?;
     expect("expired rows", store.expired(time(20), 10).await?, [(scope, "late".into())])
@@ -127,11 +117,15 @@ pub(super) async fn copies_are_found_by_origin(store: &dyn Store) -> Outcome {
     let origin = |path, id: &str| Origin { scope: at(path), id: id.into() };
     let copy = |id, origin| Row { origin: Some(Arc::new(origin)), ..row(id, "copy") };
     let found = async |key: Key| -> Outcome<Vec<String>> {
-        let copies = store.begin().await?.copies(key).await?;
-        let mut copies: Vec<_> =
-            copies.iter().map(|(scope, id)| format!("{}#{id}", scope.path())).collect();
-        copies.sort();
-        Ok(copies)
+        let [outside, inside] = [store.copies(key).await?, store.begin().await?.copies(key).await?]
+            .map(|copies| {
+                let mut places: Vec<_> =
+                    copies.iter().map(|(scope, id)| format!("{}#{id}", scope.path())).collect();
+                places.sort();
+                places
+            });
+        expect("the copies that a transaction finds", inside, &outside[..])?;
+        Ok(outside)
     };
     let first = || origin("acme/alice/s1", "x");
     let others = [copy("b", origin("acme/alice/s1", "y")), copy("c", origin("acme/alicia", "x"))];

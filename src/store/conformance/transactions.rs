@@ -7,7 +7,7 @@ use futures_util::future::{try_join, try_join_all};
 
 use super::fixtures::*;
 use crate::store::backend::{Address, Lock, Synced};
-use crate::store::{Edit, Store};
+use crate::store::{Edit, Store, StoreError};
 
 pub(super) async fn transactions_are_atomic(store: &dyn Store) -> Outcome {
     let (doomed, changed, new) = (at("acme/doomed"), at("acme/changed"), at("other"));
@@ -39,15 +39,14 @@ pub(super) async fn transactions_read_their_own_writes(store: &dyn Store) -> Out
     let scope = at("acme");
     put(store, &scope, [row("a", "committed"), row("b", "committed")]).await?;
     let mut transaction = begin(store, &scope, Lock::Root).await?;
-    let asked = ["a", "b", "c"].map(Into::into);
+    let asked = || by_ids(&["a", "b", "c"]);
 
     stage(&mut *transaction, &scope, &["a"], vec![row("b", "staged")]).await?;
-    let read = transaction.read(&scope, &asked).await?;
-    let read = read.as_ref().map(|(head, rows)| (head.rows, texts(rows)));
-    expect("a read after a write", read, Some((1, vec!["staged"])))?;
+    let found = select(&mut *transaction, &scope, asked()).await?;
+    expect("select after a write", (found.head.rows, texts(&found.rows)), (1, vec!["staged"]))?;
 
     stage(&mut *transaction, &scope, &["b"], Vec::new()).await?;
-    expect("a read after a clear", transaction.read(&scope, &asked).await?, None)?;
+    expect("select after a clear", transaction.select(&scope, asked()).await?, None)?;
     stage(&mut *transaction, &scope, &[], vec![row("c", "last")]).await?;
     transaction.commit().await?;
     expect("the committed rows", texts(&list(store, &scope).await?), ["last"])
@@ -64,10 +63,21 @@ pub(super) async fn locks_exclude_each_other(store: &dyn Store) -> Outcome {
         edit.save().await?;
         Ok(transaction.commit().await?)
     };
-    let locks = [(&counter, Lock::Scope), (&counter, Lock::Scope), (&sibling, Lock::Root)];
-    try_join_all(locks.into_iter().cycle().take(18).map(|(scope, lock)| increment(scope, lock)))
-        .await?;
-    expect("18 increments at once", texts(&list(store, &counter).await?), ["|".repeat(18)])
+    let until_done = async |(locked, lock)| match increment(locked, lock).await {
+        Err(Problem::Store(StoreError::Conflict)) if lock == Lock::Optimistic => {
+            increment(locked, Lock::Scope).await
+        }
+        outcome => outcome,
+    };
+    let locks = [
+        (&counter, Lock::Scope),
+        (&counter, Lock::Scope),
+        (&counter, Lock::Optimistic),
+        (&counter, Lock::Optimistic),
+        (&sibling, Lock::Root),
+    ];
+    try_join_all(locks.into_iter().cycle().take(20).map(until_done)).await?;
+    expect("20 increments at once", texts(&list(store, &counter).await?), ["|".repeat(20)])
 }
 
 pub(super) async fn sync_reads_one_snapshot(store: &dyn Store) -> Outcome {
@@ -89,8 +99,9 @@ pub(super) async fn sync_reads_one_snapshot(store: &dyn Store) -> Outcome {
         for read in 0..ROUNDS * 10 {
             let synced = store.sync(&session, &[None; 3]).await?;
             let round = |level| match synced.get(level) {
-                Some(Synced::Full { rows, .. }) => texts(rows),
-                _ => Vec::new(),
+                Some(Synced::Full { revision, .. }) => revision.sequence,
+                Some(Synced::Stale(head)) => head.revision.sequence,
+                _ => 0,
             };
             expect("two scopes that are only written together", round(0), round(2))?;
             // Unevenly, or the reader could stay in step with the writer and never meet a commit.

@@ -68,32 +68,6 @@ impl Store for InMemory {
         self.read(|tables| tables.scope(scope.key())?.rows.get(id).cloned())
     }
 
-    fn list<'a>(
-        &'a self,
-        scope: &'a Address,
-        now: Timestamp,
-        after: u64,
-        limit: u32,
-    ) -> StoreFuture<'a, Vec<Row>> {
-        self.read(move |tables| {
-            let rows =
-                tables.scope(scope.key()).into_iter().flat_map(|scope| scope.rows.after(after));
-            rows.filter(|row| row.is_live(now)).take(limit as usize).cloned().collect()
-        })
-    }
-
-    fn scopes<'a>(
-        &'a self,
-        within: Option<&'a Address>,
-        after: Option<Key>,
-        limit: u32,
-    ) -> StoreFuture<'a, Vec<Address>> {
-        self.read(move |tables| {
-            let scopes = tables.within(within.map(Address::key), after);
-            scopes.take(limit as usize).map(|scope| scope.address.clone()).collect()
-        })
-    }
-
     fn changed<'a>(
         &'a self,
         scope: &'a Address,

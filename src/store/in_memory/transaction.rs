@@ -10,8 +10,8 @@ use super::rows::Rows;
 use super::scope::StoredScope;
 use super::tables::Tables;
 use crate::store::backend::{
-    Address, Episode, EpisodeHead, Head, Key, Lock, Row, Selected, Selection, StoreFuture,
-    Transaction, Update,
+    Address, Episode, EpisodeHead, Key, Lock, Row, Selected, Selection, StoreFuture, Transaction,
+    Update,
 };
 use crate::store::{RecordId, StoreError};
 
@@ -72,17 +72,6 @@ impl StagedScope {
 impl Transaction for Staged {
     fn lock<'a>(&'a mut self, _: &'a Address, _: Lock) -> StoreFuture<'a, ()> {
         Box::pin(ready(Ok(())))
-    }
-
-    fn read<'a>(
-        &'a mut self,
-        scope: &'a Address,
-        ids: &'a [RecordId],
-    ) -> StoreFuture<'a, Option<(Head, Vec<Row>)>> {
-        Box::pin(async move {
-            let selection = Selection { ids: ids.to_vec(), ..Selection::default() };
-            Ok(self.select(scope, selection).await?.map(|found| (found.head, found.rows)))
-        })
     }
 
     fn select<'a>(

@@ -31,8 +31,8 @@ use self::sync::Allowance;
 use self::transaction::SqliteTransaction;
 use self::writer::Writer;
 use super::backend::{
-    Address, Changed, EpisodeHead, Head, Key, Range, Revision, Row, Scan, Scanned, StoreFuture,
-    Synced, Timestamp, Transaction,
+    Address, Changed, EpisodeHead, Head, Key, Revision, Row, Scan, Scanned, StoreFuture, Synced,
+    Timestamp, Transaction,
 };
 use super::{RecordId, Store, StoreError};
 use crate::kind::MemoryKind;
@@ -165,29 +165,6 @@ impl Store for Sqlite {
             Some((scope, _)) => rows::get(db, scope, &id),
             None => Ok(None),
         }))
-    }
-
-    fn list<'a>(
-        &'a self,
-        scope: &'a Address,
-        now: Timestamp,
-        after: u64,
-        limit: u32,
-    ) -> StoreFuture<'a, Vec<Row>> {
-        let range = Range::Written { after, kind: None };
-        let scan = Scan { range, live_at: Some(now), vectors: true, rows: limit, bytes: u64::MAX };
-        Box::pin(async move { Ok(self.scan(scope, scan).await?.rows) })
-    }
-
-    fn scopes<'a>(
-        &'a self,
-        within: Option<&'a Address>,
-        after: Option<Key>,
-        limit: u32,
-    ) -> StoreFuture<'a, Vec<Address>> {
-        Box::pin(async move {
-            Ok(self.heads(within, after, limit).await?.into_iter().map(|x| x.0).collect())
-        })
     }
 
     fn scan<'a>(&'a self, scope: &'a Address, scan: Scan) -> StoreFuture<'a, Scanned> {

@@ -11,7 +11,7 @@ use super::member::{Member, Query, Step};
 use super::writer::{Writer, stopped};
 use super::{read, rows, wait, write};
 use crate::store::backend::{
-    Address, Head, Key, Lock, Row, Selected, Selection, StoreFuture, Transaction, Update,
+    Address, Key, Lock, Selected, Selection, StoreFuture, Transaction, Update,
 };
 use crate::store::{RecordId, StoreError};
 
@@ -124,17 +124,6 @@ impl Transaction for SqliteTransaction {
             _ => Locks::Wider,
         };
         Box::pin(ready(Ok(())))
-    }
-
-    fn read<'a>(
-        &'a mut self,
-        scope: &'a Address,
-        ids: &'a [RecordId],
-    ) -> StoreFuture<'a, Option<(Head, Vec<Row>)>> {
-        Box::pin(async move {
-            let selection = Selection { ids: ids.to_vec(), ..Selection::default() };
-            Ok(self.select(scope, selection).await?.map(|found| (found.head, found.rows)))
-        })
     }
 
     fn select<'a>(
