@@ -65,9 +65,11 @@ fn quote(folder: &str, name: &str) -> String {
     if folder == "accepted" {
         return format!("```rust\n{program}```\n");
     }
-    // What follows shows the bound in this crate's source, and teaches nothing more.
+    // What follows quotes the bound or the impl in this crate's source, and teaches nothing more.
     let output = file("stderr");
-    let lesson: String =
-        output.split_inclusive('\n').take_while(|line| !line.starts_with("note: ")).collect();
+    let lesson: String = output
+        .split_inclusive('\n')
+        .take_while(|line| !line.starts_with("note: ") && !line.starts_with("help: the trait"))
+        .collect();
     format!("```rust,compile_fail\n{program}```\n\n```text\n{lesson}```\n")
 }

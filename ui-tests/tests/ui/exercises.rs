@@ -4,16 +4,17 @@ use std::{fs, path::PathBuf, process::Output};
 
 use ui_tests::{files, read, stem};
 
-use crate::cargo::Scratch;
+use crate::cargo::{DEPENDENCIES, Scratch};
 
-const DEPENDENCIES: &str = "scoped-recall = { path = ROOT }\nserde_json = \"*\"";
-
-const HEADLINES: [(&str, &str); 5] = [
+const HEADLINES: [(&str, &str); 8] = [
     ("1_whose_session", "a session needs a principal"),
     ("2_two_trees", "scope versions never share visibility"),
     ("3_standing_profile", "a recall is never on L0"),
     ("4_price_list", "tenant or profile sharing needs scope-aware content"),
     ("5_display_name", "authored text is a literal or an `Authored`"),
+    ("7_claimed_scope", "only a checked `Scope` is acted on"),
+    ("8_saved_search", "a scope from outside is only a claim"),
+    ("9_delete_my_data", "subtree"),
 ];
 
 fn exercises() -> Vec<PathBuf> {
@@ -25,13 +26,14 @@ fn run(package: &Scratch, name: &str) -> Output {
 }
 
 #[test]
-fn five_give_one_teaching_error_that_deleting_its_line_does_not_solve() {
+fn the_others_give_one_teaching_error_that_deleting_its_line_does_not_solve() {
     let programs = exercises();
     let package = Scratch::new("exercises", DEPENDENCIES, &programs);
     let errors = package.errors();
     assert!(errors.keys().eq(HEADLINES.map(|(name, _)| name)));
 
-    for (program, (name, headline)) in programs.iter().zip(HEADLINES) {
+    for (name, headline) in HEADLINES {
+        let program = programs.iter().find(|program| stem(program) == name).unwrap();
         let [error] = &errors[name][..] else { panic!("{name} gives several errors") };
         assert!(error.headline.starts_with(headline) && error.teaches(), "{}", error.rendered);
 
@@ -51,7 +53,7 @@ fn five_give_one_teaching_error_that_deleting_its_line_does_not_solve() {
 fn the_sixth_fails_when_it_runs() {
     let output = run(&Scratch::new("sixth", DEPENDENCIES, &exercises()), "6_reused_recall");
     let stderr = String::from_utf8_lossy(&output.stderr);
-    assert!(stderr.contains("is bound to scope `acme` but was read at `globex`"), "{stderr}");
+    assert!(stderr.contains("was read at `globex` but is bound to another scope"), "{stderr}");
     assert!(!output.status.success());
 }
 

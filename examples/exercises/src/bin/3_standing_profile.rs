@@ -18,6 +18,6 @@ fn main() -> Result<(), CompileError> {
     let holds_profile = |part: Option<&str>| part.is_some_and(|text| text.contains("Vegetarian"));
     assert!(!holds_profile(compiled.system()), "the profile stands among the operator's rules");
     assert!(holds_profile(compiled.standing()), "the profile is not in the part that is cached");
-    println!("Solved:\n\n{compiled}");
+    println!("Solved:\n\n{}", compiled.as_str());
     Ok(())
 }

@@ -17,6 +17,6 @@ fn main() -> Result<(), CompileError> {
     assert!(system.contains("Greet the user"), "the instruction is missing");
     assert!(!system.contains(display_name), "the user wrote part of the system prompt");
     assert!(compiled.as_str().contains(display_name), "the model never learns the name");
-    println!("Solved:\n\n{compiled}");
+    println!("Solved:\n\n{}", compiled.as_str());
     Ok(())
 }
