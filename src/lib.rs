@@ -114,6 +114,8 @@ pub mod compiler {
 ///
 /// Ordinary code meets these names in error messages, and seldom has to write them.
 pub mod typestate {
+    #[cfg(feature = "memory")]
+    pub use crate::memory::ReachesEveryTenant;
     pub use crate::{
         contribution::{
             AuthoredText, AuthoredTier, Awareness, Builder, Built, CheckedId, FitsIn, FromOperator,

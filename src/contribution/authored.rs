@@ -30,14 +30,16 @@ pub struct Authored<A = Blind> {
 impl Authored {
     /// Instructions for every tenant, such as those of a configuration file.
     ///
-    /// This is an escape hatch: the text goes into prompts verbatim.
+    /// # Escape hatch
+    /// The text goes into prompts verbatim, so no user may have written any of it.
     pub fn from_operator(text: impl OperatorText) -> Self {
         Self::new(Text::Shared(text.operator_text().into()), None)
     }
 
     /// One tenant's instructions. They read in `owner` and below, and are an error elsewhere.
     ///
-    /// This is an escape hatch: the text goes into those prompts verbatim.
+    /// # Escape hatch
+    /// The text goes into those prompts verbatim, so no user may have written any of it.
     pub fn for_scope<V: Version>(owner: &Scope<V>, text: impl OperatorText) -> Authored<V> {
         Authored::new(Text::Shared(text.operator_text().into()), Some(owner.erased().clone()))
     }

@@ -200,8 +200,10 @@ pub struct StaticSource(Reading);
 impl StaticSource {
     /// A source of one passage.
     ///
-    /// Text that has an owner keeps it, and a read fails unless that owner covers the reader. For
-    /// any other text, you vouch that every tenant may see it.
+    /// Text that has an owner keeps it, and a read fails unless that owner covers the reader.
+    ///
+    /// # Escape hatch
+    /// Any other text is served to every tenant.
     pub fn new(passage: impl Into<Passage>) -> Self {
         Self(Reading::new([passage]).with_digest())
     }

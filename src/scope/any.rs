@@ -32,6 +32,9 @@ pub enum AnyScope {
 impl AnyScope {
     /// Reads the canonical path of either version.
     ///
+    /// # Escape hatch
+    /// As for [`Scope::parse`].
+    ///
     /// # Errors
     /// If `path` is not the canonical path of any scope.
     pub fn parse(path: &str) -> Result<Self, ContractError> {

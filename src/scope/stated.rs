@@ -36,7 +36,7 @@ enum Claim {
 }
 
 impl StatedScope {
-    pub(super) fn check<V: Version>(&self) -> Result<Scope<V>, ContractError> {
+    pub(crate) fn check<V: Version>(&self) -> Result<Scope<V>, ContractError> {
         match &self.0 {
             Claim::Path(path) => Scope::parse(path),
             Claim::Levels(levels) => {

@@ -16,9 +16,7 @@
 //! # Ok::<(), serde_json::Error>(())
 //! ```
 //!
-//! # Escape hatch
-//! The path's form is checked, and its owner is not. A field that a client can write is a
-//! [`StatedScope`](crate::StatedScope).
+//! A field that a client can write is a [`StatedScope`](crate::StatedScope).
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -34,6 +32,9 @@ pub fn serialize<T: Scopes, S: Serializer>(scopes: &T, serializer: S) -> Result<
 }
 
 /// Reads each scope from its path.
+///
+/// # Escape hatch
+/// The path's form is checked, and its owner is not.
 ///
 /// # Errors
 /// If a path is not a scope's, or is of the other version.

@@ -135,6 +135,10 @@ impl<V: Version> Scope<V> {
     /// Reads a canonical path. To build a scope from ids, use a builder and not `format!`: an id
     /// with a `/` in it would parse as two levels.
     ///
+    /// # Escape hatch
+    /// The path's form is checked, and its owner is not. A client's is a
+    /// [`StatedScope`](crate::StatedScope).
+    ///
     /// # Errors
     /// If `path` is not, byte for byte, the [`path`](Scope::path) of a scope of this version.
     pub fn parse(path: &str) -> Result<Self, ContractError> {

@@ -4,6 +4,7 @@ mod cargo;
 mod docs;
 mod exercises;
 mod fixes;
+mod hatches;
 mod refused;
 
 mod accepted {

@@ -1,0 +1,10 @@
+use std::error::Error;
+
+use scoped_recall::*;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let memory = Memory::<V0>::new(InMemory::new());
+    let subtree = memory.subtree(&scope!("acme/bob"));
+    pollster::block_on(subtree.erase())?;
+    Ok(())
+}

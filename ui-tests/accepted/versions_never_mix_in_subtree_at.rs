@@ -1,0 +1,10 @@
+use std::error::Error;
+
+use scoped_recall::*;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let memory = Memory::<V0>::new(InMemory::new());
+    let acme = memory.subtree(&scope!("acme"));
+    acme.at(&scope!("acme"))?;
+    Ok(())
+}
