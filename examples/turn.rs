@@ -24,7 +24,7 @@ async fn main() -> ExitCode {
 }
 
 async fn run() -> Result<()> {
-    let memories = Memories::temporary().await?;
+    let memories = Memories::temporary(None).await?;
     match &env::args_os().skip(1).collect::<Vec<_>>()[..] {
         [] => story(&memories.v0).await,
         [file, scope, query] => {

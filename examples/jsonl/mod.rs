@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use scoped_recall::{AnyScope, Memory, MemoryError, Record, Sqlite, V0, V1};
+use scoped_recall::{AnyScope, Memory, MemoryError, Record, Sqlite, V0, V1, Version};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
@@ -34,10 +35,12 @@ struct Row {
 }
 
 impl Memories {
-    pub(crate) async fn temporary() -> Result<Self> {
+    /// `model` is the folder of a sentence model, for recall by meaning.
+    pub(crate) async fn temporary(model: Option<&Path>) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let store = Sqlite::open(folder.path().join("memory.db")).await?;
-        Ok(Self { v0: Memory::new(store.clone()), v1: Memory::new(store), _folder: folder })
+        let (v0, v1) = (open(store.clone(), model)?, open(store, model)?);
+        Ok(Self { v0, v1, _folder: folder })
     }
 
     /// Remembers every row of the file, in batches of one scope.
@@ -50,13 +53,13 @@ impl Memories {
         }
 
         let (mut loaded, mut reported) = (0, Instant::now());
-        for batch in by_scope.values().flat_map(|rows| rows.chunks(10_000)) {
+        for batch in by_scope.values().flat_map(|rows| rows.chunks(1_000)) {
             let records = batch.iter().map(|(_, row)| row.record.clone());
             let written = match &batch[0].1.scope {
                 AnyScope::V0(scope) => self.v0.at(scope).remember_all(records).await,
                 AnyScope::V1(scope) => self.v1.at(scope).remember_all(records).await,
             };
-            if let Err(MemoryError::Batch { index, cause }) = written {
+            if let Err(MemoryError::Batch { index, cause, .. }) = written {
                 return Err(at_line(path, batch[index].0, cause));
             }
             loaded += written?.len();
@@ -67,6 +70,28 @@ impl Memories {
         }
         Ok(())
     }
+}
+
+fn open<V: Version>(store: Sqlite, model: Option<&Path>) -> Result<Memory<V>> {
+    let memory = Memory::new(store);
+    match model {
+        None => Ok(memory),
+        #[cfg(feature = "local-embedder")]
+        Some(folder) => Ok(memory.with_embedder(scoped_recall::LocalEmbedder::load(folder)?)),
+        #[cfg(not(feature = "local-embedder"))]
+        Some(_) => Err("--model needs `--features sqlite,local-embedder`".into()),
+    }
+}
+
+/// The folder after `--model`, and the program's other arguments.
+pub(crate) fn arguments() -> Result<(Option<PathBuf>, Vec<OsString>)> {
+    let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let Some(at) = arguments.iter().position(|argument| argument == "--model") else {
+        return Ok((None, arguments));
+    };
+    let folder = arguments.get(at + 1).ok_or("--model needs a folder")?.into();
+    arguments.drain(at..=at + 1);
+    Ok((Some(folder), arguments))
 }
 
 /// Every row of a file, with its line number.

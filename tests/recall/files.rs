@@ -15,7 +15,7 @@ const TEA: &str =
 async fn load(bytes: impl AsRef<[u8]>) -> Result<Memories, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    let memories = Memories::temporary().await.unwrap();
+    let memories = Memories::temporary(None).await.unwrap();
     let loaded = memories.load(file.path()).await;
     loaded
         .map(|()| memories)
@@ -39,6 +39,7 @@ async fn a_bad_row_is_named_by_file_line_and_cause() {
         (br#"{"scope":"acme/","text":"a"}"#, "acme/"),
         (br#"{"scope":"acme/ann","text":"a","id":""}"#, "the id is empty"),
         (br#"{"scope":"acme","text":"a","recorded_at":"8 May"}"#, "RFC 3339"),
+        (br#"{"scope":"acme","text":"a","expire_at":"2024-05-08T13:56:00Z"}"#, "field `expire_at`"),
         (b"scope,text", "expected value"),
         (b"caf\xe9", "UTF-8"),
     ] {
