@@ -49,7 +49,8 @@ impl TryFrom<String> for AskedAt {
     fn try_from(text: String) -> std::result::Result<Self, String> {
         let invalid = |error| format!("`asked_at` is not a time in RFC 3339: {error}");
         let time: jiff::Timestamp = text.parse().map_err(invalid)?;
-        let offset = jiff::fmt::temporal::Pieces::parse(&text).map_err(invalid)?.to_numeric_offset();
+        let offset =
+            jiff::fmt::temporal::Pieces::parse(&text).map_err(invalid)?.to_numeric_offset();
         let time = Timestamp::from_micros(time.as_microsecond()).into();
         Ok(Self { time, utc_offset_seconds: offset.map_or(0, |east| east.seconds()) })
     }
@@ -87,7 +88,8 @@ async fn evaluate(model: Option<&Path>, memories_file: &Path, questions_file: &P
     let mut summary = Summary::default();
     for (line, Question { scope, query, evidence, asked_at }) in questions {
         *clock.lock().unwrap() = asked_at.map(|at| at.time);
-        let query = Query::new(query).utc_offset_seconds(asked_at.map_or(0, |at| at.utc_offset_seconds));
+        let query =
+            Query::new(query).utc_offset_seconds(asked_at.map_or(0, |at| at.utc_offset_seconds));
         let answer = match &scope {
             AnyScope::V0(scope) => ask(&v0, scope, query).await,
             AnyScope::V1(scope) => ask(&v1, scope, query).await,

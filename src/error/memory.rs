@@ -85,11 +85,13 @@ pub enum MemoryError {
         to: String,
     },
     /// A query is longer than 1 MiB.
-    #[error("the query is {bytes} bytes long, but the limit is 1048576; fix: shorten it")]
+    #[error("the query is {bytes} bytes long, but the limit is {limit}; fix: shorten it")]
     #[non_exhaustive]
     QueryTooLong {
         /// Its length.
         bytes: usize,
+        /// The most that it may be.
+        limit: usize,
     },
     /// The vector given with a query cannot be used.
     #[error("the query's vector {0}")]

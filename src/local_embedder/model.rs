@@ -56,7 +56,8 @@ impl Model {
             /// One thread for a text does the most work per core, and cores serve several texts.
             static ONE_THREAD: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
         }
-        let tokens = self.tokenizer.encode_fast(&text[..text.floor_char_boundary(MOST_BYTES)], true)?;
+        let tokens =
+            self.tokenizer.encode_fast(&text[..text.floor_char_boundary(MOST_BYTES)], true)?;
         let mut inputs = Vec::new();
         for (name, values) in [
             ("input_ids", tokens.get_ids()),

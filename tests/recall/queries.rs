@@ -57,7 +57,7 @@ async fn a_query_over_the_limit_is_refused_and_never_shown() {
     let longest = format!("{}tea", " ".repeat((1 << 20) - 3));
     assert_eq!(recalled(&here, &longest).await, ["tea"]);
     let error = here.recall(longest + "s").await.unwrap_err();
-    assert!(matches!(error, MemoryError::QueryTooLong { bytes: 1_048_577 }));
+    assert!(matches!(error, MemoryError::QueryTooLong { bytes: 1_048_577, .. }));
     assert_eq!(error.kind(), ErrorKind::InvalidInput);
     assert!(!format!("{:?}", Query::new("secret")).contains("secret"));
 }

@@ -1,14 +1,15 @@
 //! What to recall.
 
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use crate::contribution::Passage;
-use crate::memory::{MemoryError, limits};
+use crate::kind::MemoryKind;
+use crate::memory::{History, MemoryError, limits};
 use crate::search::{self, Clock, Hit, Index, Language, Meaning, Search};
-use crate::store::backend::{Embedding, Timestamp};
+use crate::store::backend::{Address, Embedding, Timestamp};
 
 /// Ranking leaves the executor if the query has more bytes than this, or if it must read more
 /// memories one by one. Either takes about a tenth of a millisecond.
@@ -42,10 +43,28 @@ pub struct Query {
     text: String,
     limit: usize,
     between: Option<Range<Timestamp>>,
+    excluded: Vec<Excluded>,
     utc_offset_seconds: i32,
     filter: Option<Arc<Filter>>,
     vector: Option<Embedding>,
     min_cosine: Option<f32>,
+}
+
+/// Some consecutive messages of one conversation.
+#[derive(Clone)]
+struct Excluded {
+    scope: Address,
+    conversation: Arc<str>,
+    orders: RangeInclusive<u64>,
+}
+
+impl Excluded {
+    fn contains(&self, hit: Hit<'_>, passage: impl Fn(Hit<'_>) -> Passage) -> bool {
+        hit.entry.kind == MemoryKind::Message
+            && hit.entry.episode.as_ref() == Some(&self.conversation)
+            && hit.entry.order.is_some_and(|order| self.orders.contains(&order))
+            && passage(hit).scope().is_some_and(|scope| scope.path() == self.scope.path())
+    }
 }
 
 impl Query {
@@ -55,6 +74,7 @@ impl Query {
             text: text.into(),
             limit: 10,
             between: None,
+            excluded: Vec::new(),
             utc_offset_seconds: 0,
             filter: None,
             vector: None,
@@ -65,6 +85,34 @@ impl Query {
     /// Recalls at most this many memories.
     pub fn limit(mut self, limit: usize) -> Self {
         self.limit = limit;
+        self
+    }
+
+    /// Leaves out the messages of `history`, which the model is shown anyway.
+    ///
+    /// The conversation's earlier messages can still be recalled. Each call adds to the last.
+    ///
+    /// ```
+    /// use scoped_recall::{Budget, InMemory, Memory, Message, Query, V0, scope};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let alice = Memory::<V0>::new(InMemory::new()).at(&scope!("acme/alice"));
+    /// alice.conversation("may").append([Message::user("I moved to Porto")]).await?;
+    /// let chat = alice.conversation("june");
+    /// chat.append([Message::user("Is Porto rainy?")]).await?;
+    ///
+    /// let history = chat.history(Budget::bytes(4_000)).await?;
+    /// let recall = alice.recall(Query::new("Porto").excluding(&history)).await?;
+    /// let [passage] = recall.passages() else { panic!("June's question is in the history") };
+    /// assert_eq!(passage.text().expose(), "I moved to Porto");
+    /// # Ok(()) }
+    /// ```
+    pub fn excluding(mut self, history: &History) -> Self {
+        self.excluded.extend(history.span().map(|(scope, conversation, orders)| Excluded {
+            scope: scope.clone(),
+            conversation: conversation.clone(),
+            orders,
+        }));
         self
     }
 
@@ -131,7 +179,10 @@ impl Query {
 
     pub(super) fn check(&self) -> Result<(), MemoryError> {
         if self.text.len() > limits::TEXT_BYTES {
-            return Err(MemoryError::QueryTooLong { bytes: self.text.len() });
+            return Err(MemoryError::QueryTooLong {
+                bytes: self.text.len(),
+                limit: limits::TEXT_BYTES,
+            });
         }
         let check = |vector: &Embedding| limits::check_vector(&vector.values);
         self.vector.iter().try_for_each(check).map_err(MemoryError::QueryVector)
@@ -171,6 +222,7 @@ impl Query {
     ) -> Vec<Passage> {
         let accept = |hit: Hit<'_>| {
             self.between.as_ref().is_none_or(|range| range.contains(&hit.entry.recorded_at))
+                && !self.excluded.iter().any(|excluded| excluded.contains(hit, &passage))
                 && self.filter.as_ref().is_none_or(|filter| filter(&passage(hit)))
         };
         let vector = self.vector.as_ref().or(embedded.as_ref());
