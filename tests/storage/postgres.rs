@@ -84,8 +84,8 @@ async fn a_foreign_newer_or_damaged_schema_is_refused_and_untouched() -> Outcome
     let foreign =
         "DROP SCHEMA scoped_recall CASCADE; CREATE SCHEMA scoped_recall CREATE TABLE notes (x int)";
     assert!(matches!(refusal(foreign).await?, StoreError::Foreign { .. }));
-    let newer = refusal("UPDATE scoped_recall.store_format SET version = 2").await?;
-    assert!(matches!(newer, StoreError::NewerFormat { found: 2, supported: 1 }));
+    let newer = refusal("UPDATE scoped_recall.store_format SET version = 3").await?;
+    assert!(matches!(newer, StoreError::NewerFormat { found: 3, supported: 2 }));
     assert!(matches!(refusal("DROP TABLE scoped_recall.origins").await?, StoreError::Damaged(_)));
     Ok(())
 }
@@ -156,7 +156,7 @@ async fn writers_that_wait_for_a_lock_hold_up_no_recall() -> Outcome {
     let db = Database::postgres().await;
     let here = db.memory().await?.at(&scope!("acme"));
     here.remember("first note").await?;
-    let mut other = psql(db.url(), "BEGIN; LOCK scoped_recall.scopes IN EXCLUSIVE MODE").await?;
+    let mut other = psql(db.url(), "BEGIN; LOCK scoped_recall.memories IN EXCLUSIVE MODE").await?;
     let meanwhile = async {
         assert_eq!(recalled(&here, "note").await?, ["first note"]);
         Outcome::Ok(other.execute("COMMIT").await?)

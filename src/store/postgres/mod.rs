@@ -1,26 +1,44 @@
 //! A store in PostgreSQL.
 
-mod connections;
+mod connection;
+mod decode;
+mod encode;
 mod error;
+mod locks;
+mod optimistic;
+mod options;
+mod pooler;
 mod purge;
 mod read;
 mod schema;
+mod source;
+mod statement;
+mod task;
 mod transaction;
+mod url;
 mod write;
+mod writers;
 
 use std::fmt;
 use std::sync::Arc;
 
 use sqlx::PgPool;
 
-use self::connections::Connections;
-use self::transaction::Writer;
-use super::backend::{Address, Key, Revision, Row, StoreFuture, Synced, Timestamp, Transaction};
+use self::connection::Database;
+pub use self::options::PostgresOptions;
+use self::transaction::PgTransaction;
+use self::writers::Writers;
+use super::backend::{
+    Address, Changed, EpisodeHead, Head, Key, Range, Revision, Row, Scan, Scanned, StoreFuture,
+    Synced, Timestamp, Transaction,
+};
 use super::{RecordId, Store, StoreError};
+use crate::kind::MemoryKind;
 
 /// A store in the schema `scoped_recall` of a PostgreSQL database, for any number of processes.
 ///
-/// It needs a Tokio runtime. Clones share their connections.
+/// It needs a Tokio runtime. Clones share their connections. A server on another machine needs TLS,
+/// which the feature `postgres-aws-lc-rs` or `postgres-ring` brings.
 ///
 /// ```no_run
 /// use scoped_recall::{Memory, Postgres, V0};
@@ -32,48 +50,52 @@ use super::{RecordId, Store, StoreError};
 /// ```
 #[derive(Clone)]
 pub struct Postgres {
-    connections: Arc<Connections>,
+    db: Database,
+    writers: Arc<Writers>,
 }
 
 impl Postgres {
-    /// Connects to the database at `url` with up to ten connections, and creates the schema if it
-    /// is missing. Many processes may do so at once.
+    /// Connects to the database at `url`, and creates the schema or migrates an older one. Many
+    /// processes may do so at once.
     ///
-    /// Across a network, add `?sslmode=verify-full`: as with every PostgreSQL client, the default
-    /// encrypts when it can but does not check whom it speaks to.
+    /// A server on another machine must show a valid certificate for its name, unless the URL has
+    /// an `sslmode` or `PGSSLMODE` is set. Add `sslrootcert=FILE` for a private authority.
     ///
     /// # Errors
     ///
-    /// [`Unreachable`](StoreError::Unreachable) if no server answers, and
-    /// [`CannotOpen`](StoreError::CannotOpen) if the URL is wrong or names a read replica.
-    /// [`Foreign`](StoreError::Foreign), [`NewerFormat`](StoreError::NewerFormat) or
-    /// [`Damaged`](StoreError::Damaged) if the schema holds something else, which is left untouched.
+    /// - [`Unreachable`](StoreError::Unreachable) if no server answers.
+    /// - [`CannotOpen`](StoreError::CannotOpen) if the URL is malformed, has an unknown key or names
+    ///   a read replica.
+    /// - [`Misconfigured`](StoreError::Misconfigured), which names a wrong password, database, grant
+    ///   or certificate.
+    /// - [`Foreign`](StoreError::Foreign), [`NewerFormat`](StoreError::NewerFormat) or
+    ///   [`Damaged`](StoreError::Damaged) if the schema holds something else, which is left untouched.
     pub async fn connect(url: &str) -> Result<Self, StoreError> {
-        Self::open(Connections::to(url)?).await
+        Self::options().connect(url).await
     }
 
-    /// Like [`connect`](Self::connect), but borrows connections from the application's own pool.
+    /// Like [`connect`](Self::connect), but borrows connections from the application's own pool,
+    /// whose TLS settings apply as they are.
     ///
-    /// A pool pings around each use, so a recall takes one more round trip unless the pool has
-    /// `test_before_acquire(false)`.
+    /// A pool pings a connection after each use. It also pings before, so a recall waits for one
+    /// more round trip unless the pool has `test_before_acquire(false)`.
     ///
     /// # Errors
     ///
     /// Those of [`connect`](Self::connect).
     pub async fn from_pool(pool: PgPool) -> Result<Self, StoreError> {
-        Self::open(Connections::from_pool(pool)).await
+        Self::options().from_pool(pool).await
     }
 
-    async fn open(connections: Connections) -> Result<Self, StoreError> {
-        let connections = Arc::new(connections);
-        schema::prepare(&connections).await?;
-        Ok(Self { connections })
+    /// The default settings, to change before opening a store.
+    pub fn options() -> PostgresOptions {
+        PostgresOptions::DEFAULT
     }
 }
 
 impl fmt::Debug for Postgres {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Postgres").field(&self.connections.place()).finish()
+        f.debug_tuple("Postgres").field(&error::place(&self.db.source.options())).finish()
     }
 }
 
@@ -83,11 +105,19 @@ impl Store for Postgres {
         scope: &'a Address,
         held: &'a [Option<Revision>],
     ) -> StoreFuture<'a, Vec<Synced>> {
-        Box::pin(read::sync(&self.connections, scope, held))
+        Box::pin(read::sync_in_full(&self.db, scope, held))
+    }
+
+    fn changed<'a>(
+        &'a self,
+        scope: &'a Address,
+        held: Revision,
+    ) -> StoreFuture<'a, Option<Changed>> {
+        Box::pin(read::changed(&self.db, scope.key(), held))
     }
 
     fn get<'a>(&'a self, scope: &'a Address, id: &'a RecordId) -> StoreFuture<'a, Option<Row>> {
-        Box::pin(read::get(&self.connections, scope.key(), id))
+        Box::pin(read::get(&self.db, scope.key(), id))
     }
 
     fn list<'a>(
@@ -97,7 +127,9 @@ impl Store for Postgres {
         after: u64,
         limit: u32,
     ) -> StoreFuture<'a, Vec<Row>> {
-        Box::pin(read::list(&self.connections, scope.key(), now, after, limit))
+        let range = Range::Written { after, kind: None };
+        let scan = Scan { range, live_at: Some(now), vectors: true, rows: limit, bytes: u64::MAX };
+        Box::pin(async { Ok(self.scan(scope, scan).await?.rows) })
     }
 
     fn scopes<'a>(
@@ -106,18 +138,52 @@ impl Store for Postgres {
         after: Option<Key>,
         limit: u32,
     ) -> StoreFuture<'a, Vec<Address>> {
-        Box::pin(read::scopes(&self.connections, within.map(Address::key), after, limit))
+        let heads = self.heads(within, after, limit);
+        Box::pin(async { Ok(heads.await?.into_iter().map(|(scope, _)| scope).collect()) })
+    }
+
+    fn scan<'a>(&'a self, scope: &'a Address, scan: Scan) -> StoreFuture<'a, Scanned> {
+        Box::pin(read::scan(&self.db, scope.key(), scan))
+    }
+
+    fn episodes<'a>(
+        &'a self,
+        scope: &'a Address,
+        kind: MemoryKind,
+        now: Timestamp,
+        before: Option<(Timestamp, u64)>,
+        limit: u32,
+    ) -> StoreFuture<'a, Vec<EpisodeHead>> {
+        Box::pin(read::episodes(&self.db, scope.key(), kind, now, before, limit))
+    }
+
+    fn heads<'a>(
+        &'a self,
+        within: Option<&'a Address>,
+        after: Option<Key>,
+        limit: u32,
+    ) -> StoreFuture<'a, Vec<(Address, Head)>> {
+        Box::pin(read::heads(&self.db, within, after, limit))
+    }
+
+    fn copies(&self, key: Key) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
+        Box::pin(async move { decode::places(&self.db.read(read::copies(key).long()).await?) })
     }
 
     fn expired(&self, now: Timestamp, limit: u32) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
-        Box::pin(read::expired(&self.connections, now, limit))
+        Box::pin(read::expired(&self.db, now, limit))
+    }
+
+    fn connections(&self) -> usize {
+        self.db.source.size() as usize
     }
 
     fn begin(&self) -> StoreFuture<'_, Box<dyn Transaction>> {
-        Box::pin(async { Ok(Box::new(Writer::begin(&self.connections).await?) as _) })
+        let transaction = PgTransaction::new(self.db.clone(), self.writers.clone());
+        Box::pin(async { Ok(Box::new(transaction) as _) })
     }
 
     fn purge(&self) -> StoreFuture<'_, ()> {
-        Box::pin(purge::purge(&self.connections))
+        Box::pin(purge::purge(&self.db))
     }
 }

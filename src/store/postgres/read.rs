@@ -1,165 +1,195 @@
-//! Queries outside a transaction, and the decoding of rows.
+//! The calls of the functions in `read.sql`.
+
+use std::collections::HashMap;
 
 use sqlx::postgres::PgRow;
-use sqlx::{Decode, Postgres, Row as _, Type, query};
 
-use super::connections::Connections;
-use super::error::{Result, classify};
-use crate::store::backend::{Address, Key, Revision, Row, Synced, Timestamp};
-use crate::store::{RecordId, StoreError, columns};
+use super::connection::Database;
+use super::decode;
+use super::encode::{self, bigint, each};
+use super::error::Result;
+use super::statement::Statement;
+use crate::kind::MemoryKind;
+use crate::store::RecordId;
+use crate::store::backend::{
+    Address, Changed, EpisodeHead, Head, Key, Range, Revision, Row, Scan, Scanned, Selected,
+    Selection, Synced, Timestamp,
+};
+use crate::store::columns::kind_code;
 
-/// How many columns the table `memories` has. A query that selects more puts these first.
-pub(super) const MEMORY_COLUMNS: usize = 12;
-
-/// More rows than this would keep the executor from its other tasks.
-const DECODED_INLINE: usize = 1024;
-
-pub(super) fn column<'r, T: Decode<'r, Postgres> + Type<Postgres>>(
-    row: &'r PgRow,
-    index: usize,
-) -> Result<T> {
-    row.try_get(index).map_err(classify)
-}
-
-pub(super) fn only(rows: &[PgRow]) -> Result<&PgRow> {
-    match rows {
-        [row] => Ok(row),
-        _ => Err(StoreError::damaged(format!("{} rows stand where one belongs", rows.len()))),
-    }
-}
-
-fn utf8(bytes: &[u8]) -> Result<&str> {
-    str::from_utf8(bytes).map_err(StoreError::damaged)
-}
-
-fn text(row: &PgRow, index: usize) -> Result<&str> {
-    utf8(column(row, index)?)
-}
-
-pub(super) fn decode(row: &PgRow) -> Result<Row> {
-    let optional = |index| column::<Option<&[u8]>>(row, index)?.map(utf8).transpose();
-    Ok(Row {
-        position: column::<i64>(row, 1)?.cast_unsigned(),
-        recorded_at: Timestamp::from_micros(column(row, 2)?),
-        expires_at: column::<Option<i64>>(row, 3)?.map(Timestamp::from_micros),
-        id: text(row, 4)?.into(),
-        detail: columns::detail(optional(5)?, column(row, 1)?),
-        text: text(row, 6)?.into(),
-        metadata: optional(7)?.map(Into::into),
-        vector: optional(8)?.map(|model| columns::vector(model, column(row, 9)?)).transpose()?,
-        origin: optional(10)?.map(|path| columns::origin(path, text(row, 11)?)).transpose()?,
-    })
-}
-
-/// From a sequence at `index` and a token after it.
-pub(super) fn revision(row: &PgRow, index: usize) -> Result<Revision> {
-    Ok(Revision {
-        sequence: column::<i64>(row, index)?.cast_unsigned(),
-        token: column(row, index + 1)?,
-    })
-}
-
-pub(super) fn place(row: &PgRow) -> Result<(Address, RecordId)> {
-    Ok((Address::parse(text(row, 0)?)?, text(row, 1)?.into()))
-}
-
-pub(super) fn key_bytes(keys: &[Key]) -> Vec<&[u8; 32]> {
-    keys.iter().map(Key::as_bytes).collect()
-}
-
-pub(super) fn id_bytes(ids: &[RecordId]) -> Vec<&[u8]> {
-    ids.iter().map(|id| id.as_bytes()).collect()
-}
-
-pub(super) async fn sync(
-    db: &Connections,
+/// Answers `Full` for `Stale`, for a cache that does not read pages.
+pub(super) async fn sync_in_full(
+    db: &Database,
     scope: &Address,
     held: &[Option<Revision>],
 ) -> Result<Vec<Synced>> {
-    let sequences: Vec<_> =
-        held.iter().map(|held| held.map(|held| held.sequence.cast_signed())).collect();
-    let tokens: Vec<_> = held.iter().map(|held| held.map(|held| held.token)).collect();
-    let sql = "SELECT (memory).*, level, answer, sequence, token, changed FROM scoped_recall.sync($1, $2, $3)";
-    let found = db
-        .fetch(|| query(sql).bind(key_bytes(scope.lineage())).bind(&sequences).bind(&tokens))
-        .await?;
-
-    let (levels, is_large) = (held.len(), found.len() > DECODED_INLINE);
-    let decode = move || answers(&found, levels);
-    if is_large { blocking::unblock(decode).await } else { decode() }
-}
-
-fn answers(found: &[PgRow], levels: usize) -> Result<Vec<Synced>> {
-    let level = |row: &PgRow| column::<i32>(row, MEMORY_COLUMNS).ok();
-    let mut synced = vec![Synced::Absent; levels];
-    for rows in found.chunk_by(|a, b| level(a) == level(b)) {
-        let slot = level(&rows[0]).and_then(|level| synced.get_mut((level - 1) as usize));
-        *slot.ok_or_else(|| StoreError::damaged("sync answered for no level"))? =
-            answer(&rows[0], &rows[1..])?;
-    }
-    Ok(synced)
-}
-
-fn answer(header: &PgRow, memories: &[PgRow]) -> Result<Synced> {
-    let revision = revision(header, MEMORY_COLUMNS + 2)?;
-    let rows = memories.iter().map(decode).collect::<Result<_>>()?;
-    Ok(match column(header, MEMORY_COLUMNS + 1)? {
-        "unchanged" => Synced::Unchanged,
-        "delta" => {
-            let changed = column::<Vec<Vec<u8>>>(header, MEMORY_COLUMNS + 4)?;
-            let changed = changed.iter().map(|id| utf8(id).map(Into::into));
-            Synced::delta(revision, changed.collect::<Result<_>>()?, rows)
+    loop {
+        let (mut synced, mut read) = (sync(db, scope, held).await?, vec![None; held.len()]);
+        for (level, answer) in synced.iter_mut().enumerate() {
+            if let Synced::Stale(Head { revision, .. }) = *answer {
+                let range = Range::Written { after: 0, kind: None };
+                let all = Scan { range, live_at: None, vectors: true, rows: !0, bytes: !0 };
+                let rows = scan(db, scope.lineage()[level], all).await?.rows;
+                (*answer, read[level]) = (Synced::Full { revision, rows }, Some(revision));
+            }
         }
-        _ => Synced::Full { revision, rows },
-    })
+        if read.iter().all(Option::is_none) {
+            return Ok(synced);
+        }
+        let now = sync(db, scope, &read).await?;
+        if read.iter().zip(now).all(|(read, now)| read.is_none() || now == Synced::Unchanged) {
+            return Ok(synced);
+        }
+    }
 }
 
-pub(super) async fn get(db: &Connections, scope: Key, id: &RecordId) -> Result<Option<Row>> {
-    let sql = "SELECT * FROM scoped_recall.memories
-               WHERE scope = (SELECT scope FROM scoped_recall.scopes WHERE key = $1) AND id = $2";
-    let rows = db.fetch(|| query(sql).bind(scope.as_bytes()).bind(id.as_bytes())).await?;
-    rows.first().map(decode).transpose()
+pub(super) async fn sync(
+    db: &Database,
+    scope: &Address,
+    held: &[Option<Revision>],
+) -> Result<Vec<Synced>> {
+    let call = Statement::select("level, (head).*, (entry).*, (memory).*", "sync")
+        .arg(encode::keys(scope.lineage()))
+        .arg(each(held, |held| held.map(|held| bigint(held.sequence))))
+        .arg(bigint(Synced::MAX_CHANGES))
+        .arg(bigint(Synced::MAX_BYTES));
+    let found = db.read(call).await?;
+
+    let mut rest = &found[..];
+    let levels = (0..).zip(held).map(|(level, held): (i32, _)| {
+        let is_here = |row: &PgRow| decode::column(row, "level").is_ok_and(|at: i32| at == level);
+        let here;
+        (here, rest) = rest.split_at(rest.partition_point(is_here));
+        sync_level(here, *held)
+    });
+    levels.collect()
 }
 
-pub(super) async fn list(
-    db: &Connections,
-    scope: Key,
-    now: Timestamp,
-    after: u64,
-    limit: u32,
-) -> Result<Vec<Row>> {
-    let list = || {
-        query("SELECT * FROM scoped_recall.list($1, $2, $3, $4)")
-            .bind(scope.as_bytes())
-            .bind(now.as_micros())
-            .bind(after.cast_signed())
-            .bind(i64::from(limit))
+fn sync_level(found: &[PgRow], held: Option<Revision>) -> Result<Synced> {
+    let Some(head) = decode::first_head(found)? else {
+        return Ok(Synced::Absent);
     };
-    db.fetch(list).await?.iter().map(decode).collect()
+    let memories = decode::memories(found)?.into_iter();
+    let mut memories: HashMap<_, _> = memories.map(|row| (row.id.clone(), row)).collect();
+    let log = |held| Changed::since(held, head.revision, decode::log_entries(found));
+    Synced::choose(head, held, log, |id| Ok(memories.remove(id)))
 }
 
-pub(super) async fn scopes(
-    db: &Connections,
-    within: Option<Key>,
+pub(super) async fn changed(db: &Database, scope: Key, held: Revision) -> Result<Option<Changed>> {
+    let call = Statement::select("(head).*, (entry).*", "changed")
+        .arg(scope.as_bytes())
+        .arg(bigint(held.sequence))
+        .arg(bigint(Synced::MAX_CHANGES));
+    let found = db.read(call).await?;
+    match decode::first_head(&found)? {
+        Some(head) => Changed::since(held, head.revision, decode::log_entries(&found)),
+        None => Ok(None),
+    }
+}
+
+pub(super) async fn get(db: &Database, scope: Key, id: &RecordId) -> Result<Option<Row>> {
+    let range = Range::Named { ids: [id.clone()].into(), after: 0 };
+    let one = Scan { range, live_at: None, vectors: true, rows: 1, bytes: u64::MAX };
+    Ok(scan(db, scope, one).await?.rows.pop())
+}
+
+pub(super) async fn scan(db: &Database, scope: Key, scan: Scan) -> Result<Scanned> {
+    let (ids, kind, episode, bound) = match &scan.range {
+        Range::Written { after, kind } => (None, *kind, None, Some(*after)),
+        Range::Named { ids, after } => (Some(encode::ids(ids)), None, None, Some(*after)),
+        Range::Latest { episode, before } => {
+            (None, Some(episode.kind), Some(episode.name.as_bytes()), *before)
+        }
+    };
+    let call = Statement::select("*", "scan")
+        .arg(scope.as_bytes())
+        .arg(ids)
+        .arg(kind.map(kind_code))
+        .arg(episode)
+        .arg(bound.map(bigint))
+        .arg(scan.live_at.map(Timestamp::as_micros))
+        .arg(scan.vectors)
+        .arg(i64::from(scan.rows))
+        .arg(bigint(scan.bytes));
+    let found = db.read(call).await?;
+    let rows = decode::memories(&found)?;
+    Ok(Scanned { more: found.len() > rows.len(), rows })
+}
+
+pub(super) async fn episodes(
+    db: &Database,
+    scope: Key,
+    kind: MemoryKind,
+    now: Timestamp,
+    before: Option<(Timestamp, u64)>,
+    limit: u32,
+) -> Result<Vec<EpisodeHead>> {
+    let call = Statement::select("*", "latest_episodes")
+        .arg(scope.as_bytes())
+        .arg(kind_code(kind))
+        .arg(now.as_micros())
+        .arg(before.map_or(i64::MAX, |(time, _)| time.as_micros()))
+        .arg(before.map_or(i64::MAX, |(_, position)| bigint(position)))
+        .arg(i64::from(limit));
+    decode::episodes(&db.read(call).await?)
+}
+
+pub(super) async fn heads(
+    db: &Database,
+    within: Option<&Address>,
     after: Option<Key>,
     limit: u32,
-) -> Result<Vec<Address>> {
-    let paths = || {
-        query("SELECT * FROM scoped_recall.paths($1, $2, $3)")
-            .bind(within.as_ref().map(Key::as_bytes))
-            .bind(after.as_ref().map_or(&[][..], |key| key.as_bytes()))
-            .bind(i64::from(limit))
-    };
-    db.fetch(paths).await?.iter().map(|row| Address::parse(text(row, 0)?)).collect()
+) -> Result<Vec<(Address, Head)>> {
+    let found = db.read(heads_within(within, after, Some(limit))).await?;
+    found.iter().map(|row| Ok((decode::address(row)?, decode::head(row)?))).collect()
 }
 
 pub(super) async fn expired(
-    db: &Connections,
+    db: &Database,
     now: Timestamp,
     limit: u32,
 ) -> Result<Vec<(Address, RecordId)>> {
-    let sql = "SELECT (SELECT path FROM scoped_recall.scopes s WHERE s.scope = m.scope), id
-               FROM scoped_recall.memories m WHERE expires_at <= $1 ORDER BY expires_at LIMIT $2";
-    let rows = db.fetch(|| query(sql).bind(now.as_micros()).bind(i64::from(limit))).await?;
-    rows.iter().map(place).collect()
+    let call = Statement::select("*", "expired").arg(now.as_micros()).arg(i64::from(limit));
+    decode::places(&db.read(call).await?)
+}
+
+pub(super) fn heads_within(
+    top: Option<&Address>,
+    after: Option<Key>,
+    limit: Option<u32>,
+) -> Statement {
+    Statement::select("*", "heads_within")
+        .arg(top.map(|top| *top.key().as_bytes()))
+        .arg(after.as_ref().map_or(&[][..], |key| key.as_bytes()))
+        .arg(limit.map(i64::from))
+}
+
+pub(super) fn copies(origin: Key) -> Statement {
+    Statement::select("*", "copies").arg(origin.as_bytes())
+}
+
+pub(super) fn select(scope: Key, selection: &Selection) -> Statement {
+    let Selection { ids, digests, topic, contents, episodes } = selection;
+    Statement::select("(head).*, (episode_head).*, (memory).*", "selected")
+        .arg(scope.as_bytes())
+        .arg(encode::ids(ids))
+        .arg(encode::keys(digests))
+        .arg(topic.as_deref().map(str::as_bytes))
+        .arg(contents.as_ref().map(|episode| kind_code(episode.kind)))
+        .arg(contents.as_ref().map(|episode| episode.name.as_bytes()))
+        .arg(each(episodes, |episode| kind_code(episode.kind)))
+        .arg(each(episodes, |episode| episode.name.as_bytes()))
+}
+
+/// The answer to [`select`].
+pub(super) fn selected(found: &[PgRow]) -> Result<Option<Selected>> {
+    let Some(head) = decode::first_head(found)? else {
+        return Ok(None);
+    };
+    let (mut rows, mut episodes) = (decode::memories(found)?, decode::episodes(found)?);
+    rows.sort_unstable_by_key(|row| row.position);
+    rows.dedup_by_key(|row| row.position);
+    episodes.sort_unstable_by(|a, b| a.episode.cmp(&b.episode));
+    episodes.dedup();
+    Ok(Some(Selected { head, rows, episodes }))
 }

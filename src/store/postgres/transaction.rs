@@ -1,62 +1,115 @@
-//! A transaction, and the advisory locks that order it against others.
+//! A transaction, which takes a connection only once it knows whose write it is.
 
-use async_lock::SemaphoreGuardArc;
-use sqlx::query;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use super::connections::{Connections, Lease};
+use sqlx::postgres::PgRow;
+use tokio::time::sleep;
+
+use super::connection::{Connection, Database};
 use super::error::Result;
-use super::read::{self, MEMORY_COLUMNS, column};
-use super::write;
-use crate::store::RecordId;
-use crate::store::backend::{Address, Head, Key, Lock, Row, StoreFuture, Transaction, Update};
+use super::locks::AdvisoryLocks;
+use super::optimistic::Optimistic;
+use super::statement::Statement;
+use super::task::wait_for;
+use super::writers::{TenantPermit, Writers};
+use super::{decode, read, write};
+use crate::store::backend::{
+    Address, Head, Key, Lock, Row, Selected, Selection, StoreFuture, Transaction, Update,
+};
+use crate::store::{RecordId, StoreError};
 
-/// Each statement must see what committed before its lock was granted, whatever the database's
-/// default isolation, and a commit must reach the disk, whatever its default durability. Index plans
-/// are forced because a plan made for an empty table would outlast a whole import.
-pub(super) const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED;
-    SET LOCAL lock_timeout = '30s'; SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
-    SET LOCAL plan_cache_mode = force_generic_plan;
-    SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'";
+/// How long a write queues for a lock in the server before it gives its connection to others.
+const LOCK_WAIT_MS: i32 = 100;
 
-/// Keeps this store's advisory locks apart from the application's. Scopes use the next class.
-pub(super) const LOCK_CLASS: i32 = i32::from_be_bytes(*b"ScRe");
+/// The pause before it tries again doubles from the first of these to the second.
+const FIRST_PAUSE: Duration = Duration::from_millis(5);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
-/// The server's lock table is small, and an import may meet any number of roots. So they share
-/// 1,024 locks, by the leading bits of their keys, which keeps the order of the keys.
-const ROOT_LOCK_BITS: u32 = 10;
-
-pub(super) struct Writer {
-    db: Lease,
-    _permit: SemaphoreGuardArc,
+pub(super) struct PgTransaction {
+    db: Database,
+    writers: Arc<Writers>,
+    state: State,
+    locks: usize,
 }
 
-impl Writer {
-    pub(super) async fn begin(connections: &Connections) -> Result<Self> {
-        let permit = connections.writer_permit().await?;
-        Ok(Self { db: connections.start(BEGIN).await?, _permit: permit })
+enum State {
+    NotBegun,
+    Optimistic(Optimistic),
+    Begun(Connection),
+}
+
+impl PgTransaction {
+    pub(super) fn new(db: Database, writers: Arc<Writers>) -> Self {
+        Self { db, writers, state: State::NotBegun, locks: 0 }
+    }
+
+    async fn begin_optimistic(&self, scope: &Address) -> State {
+        let tenant = self.writers.enter_tenant(scope, Lock::Optimistic).await;
+        State::Optimistic(Optimistic::new(scope.clone(), self.writers.admit(tenant).await))
+    }
+
+    /// Begins with the first lock, and tries again with exponential backoff while another process
+    /// holds it. So however many tenants are stalled, their writes leave connections to the rest.
+    async fn begin_locked(&self, scope: &Address, lock: Lock) -> Result<State> {
+        let started = Instant::now();
+        let time_left = || self.db.timeout.saturating_sub(started.elapsed());
+        let tenant = wait_for(time_left(), self.writers.enter_tenant(scope, lock)).await?;
+        let locks = AdvisoryLocks::new(scope, lock, 0);
+        // An erase or an import takes as long as it has rows.
+        let unhurried = if lock == Lock::Root { "SET LOCAL statement_timeout = 0;" } else { "" };
+        let mut pause = FIRST_PAUSE;
+        loop {
+            let permit = wait_for(time_left(), self.writers.admit(tenant.clone())).await?;
+            let waiter = self.writers.try_wait_for_lock();
+            let request = locks.request(if waiter.is_some() { LOCK_WAIT_MS } else { 0 });
+            let (connection, answer) =
+                self.db.begin_write(&format!("{unhurried} {request}"), Some(permit)).await?;
+            if decode::last(&answer, "granted")? {
+                return Ok(State::Begun(connection));
+            }
+            drop((connection, waiter));
+            if time_left().is_zero() {
+                return Err(StoreError::Busy);
+            }
+            sleep(pause.min(time_left())).await;
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+    }
+
+    /// Runs a statement within the transaction on the server.
+    async fn run(&mut self, statement: Statement) -> Result<Vec<PgRow>> {
+        if let State::NotBegun = self.state {
+            let permit = wait_for(self.db.timeout, self.writers.admit(TenantPermit::default()));
+            self.state = State::Begun(self.db.begin_write("", Some(permit.await?)).await?.0);
+        }
+        match &mut self.state {
+            State::Begun(connection) => connection.run(statement).await,
+            State::NotBegun | State::Optimistic(_) => Err(StoreError::Conflict),
+        }
     }
 }
 
-fn leading_bits(key: Key) -> u32 {
-    let [a, b, c, d, ..] = *key.as_bytes();
-    u32::from_be_bytes([a, b, c, d])
-}
-
-impl Transaction for Writer {
+impl Transaction for PgTransaction {
     fn lock<'a>(&'a mut self, scope: &'a Address, lock: Lock) -> StoreFuture<'a, ()> {
-        let root = (leading_bits(scope.lineage()[0]) >> (32 - ROOT_LOCK_BITS)).cast_signed();
-        let statement = match lock {
-            Lock::Root => query("SELECT pg_advisory_xact_lock($1, $2)").bind(LOCK_CLASS).bind(root),
-            // The root always comes first, so two writers cannot deadlock.
-            Lock::Scope | Lock::Optimistic => query(
-                "WITH root AS MATERIALIZED (SELECT pg_advisory_xact_lock_shared($1, $2))
-                 SELECT pg_advisory_xact_lock($1 + 1, $3) FROM root",
-            )
-            .bind(LOCK_CLASS)
-            .bind(root)
-            .bind(leading_bits(scope.key()).cast_signed()),
-        };
-        Box::pin(async { self.db.fetch(statement).await.map(drop) })
+        Box::pin(async move {
+            let timeout = self.db.timeout;
+            match (&self.state, lock) {
+                (State::NotBegun, Lock::Optimistic) => {
+                    self.state = wait_for(timeout, self.begin_optimistic(scope)).await?;
+                }
+                (State::NotBegun, _) => self.state = self.begin_locked(scope, lock).await?,
+                _ => {
+                    let locks = AdvisoryLocks::new(scope, lock, self.locks);
+                    let request = Statement::script(locks.request(self.db.timeout_ms()));
+                    if !decode::last(&self.run(request).await?, "granted")? {
+                        return Err(StoreError::Busy);
+                    }
+                }
+            }
+            self.locks += 1;
+            Ok(())
+        })
     }
 
     fn read<'a>(
@@ -64,56 +117,71 @@ impl Transaction for Writer {
         scope: &'a Address,
         ids: &'a [RecordId],
     ) -> StoreFuture<'a, Option<(Head, Vec<Row>)>> {
-        let sql = "SELECT m.*, s.sequence, s.token, s.rows
-                   FROM scoped_recall.scopes s LEFT JOIN LATERAL scoped_recall.named(s.scope, $2) m ON true
-                   WHERE s.key = $1";
+        let selected = self.select(scope, Selection { ids: ids.to_vec(), ..Selection::default() });
+        Box::pin(async { Ok(selected.await?.map(|selected| (selected.head, selected.rows))) })
+    }
+
+    fn select<'a>(
+        &'a mut self,
+        scope: &'a Address,
+        selection: Selection,
+    ) -> StoreFuture<'a, Option<Selected>> {
         Box::pin(async move {
-            let found = self
-                .db
-                .fetch(query(sql).bind(scope.key().as_bytes()).bind(read::id_bytes(ids)))
-                .await?;
-            let Some(first) = found.first() else {
-                return Ok(None);
-            };
-            let head = Head {
-                bytes: 0,
-                unembedded: 0,
-                revision: read::revision(first, MEMORY_COLUMNS)?,
-                rows: column::<i64>(first, MEMORY_COLUMNS + 2)?.cast_unsigned(),
-            };
-            let rows = match column::<Option<i64>>(first, 0)? {
-                Some(_) => found.iter().map(read::decode).collect::<Result<_>>()?,
-                None => Vec::new(),
-            };
-            Ok(Some((head, rows)))
+            if let State::Optimistic(write) = &mut self.state {
+                return write.select(&self.db, scope, &selection).await;
+            }
+            read::selected(&self.run(read::select(scope.key(), &selection)).await?)
         })
+    }
+
+    fn scopes<'a>(&'a mut self, within: &'a Address) -> StoreFuture<'a, Vec<Address>> {
+        let all = read::heads_within(Some(within), None, None).long();
+        Box::pin(async { self.run(all).await?.iter().map(decode::address).collect() })
+    }
+
+    fn rename<'a>(
+        &'a mut self,
+        from: &'a Address,
+        to: &'a Address,
+        token: [u8; 16],
+    ) -> StoreFuture<'a, ()> {
+        Box::pin(async move { self.run(write::rename(from.key(), to, token)).await.map(drop) })
     }
 
     fn copies(&mut self, key: Key) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
-        let sql = "SELECT (SELECT path FROM scoped_recall.scopes s WHERE s.scope = o.scope), id
-                   FROM scoped_recall.origins o WHERE key = $1";
-        Box::pin(async move {
-            self.db.fetch(query(sql).bind(key.as_bytes())).await?.iter().map(read::place).collect()
-        })
+        Box::pin(async move { decode::places(&self.run(read::copies(key).long()).await?) })
     }
 
     fn apply(&mut self, update: Update) -> StoreFuture<'_, ()> {
-        Box::pin(async move { write::apply(&mut self.db, &update).await })
+        Box::pin(async move {
+            if let State::Optimistic(write) = &mut self.state {
+                return write.apply(&update);
+            }
+            for statement in write::apply(&update) {
+                self.run(statement).await?;
+            }
+            Ok(())
+        })
     }
 
     fn clear<'a>(&'a mut self, scope: &'a Address) -> StoreFuture<'a, ()> {
-        Box::pin(write::clear(&mut self.db, scope.key()))
+        Box::pin(async { self.run(write::clear(scope.key())).await.map(drop) })
     }
 
     fn erase<'a>(&'a mut self, scope: &'a Address) -> StoreFuture<'a, u64> {
-        Box::pin(write::erase(&mut self.db, scope.key()))
+        Box::pin(async {
+            let erased = self.run(write::erase(scope.key())).await?;
+            decode::last(&erased, "erase").map(i64::cast_unsigned)
+        })
     }
 
-    fn commit(mut self: Box<Self>) -> StoreFuture<'static, ()> {
+    fn commit(self: Box<Self>) -> StoreFuture<'static, ()> {
         Box::pin(async move {
-            self.db.script("COMMIT").await?;
-            self.db.release();
-            Ok(())
+            match self.state {
+                State::NotBegun => Ok(()),
+                State::Optimistic(write) => write.commit(&self.db).await,
+                State::Begun(connection) => connection.commit().await,
+            }
         })
     }
 }

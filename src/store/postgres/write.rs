@@ -1,121 +1,114 @@
-//! The statements that change the tables.
+//! The calls of the functions in `write.sql` that change the tables.
 
-use sqlx::query;
+use super::encode::{self, bigint, each};
+use super::statement::Statement;
+use crate::store::backend::{Address, Key, Row, Timestamp, Update};
+use crate::store::columns::{DetailColumns, kind_code, vector_bytes};
 
-use super::connections::Lease;
-use super::error::Result;
-use super::read::{column, id_bytes, key_bytes, only};
-use crate::store::backend::{Key, Row, Timestamp, Update};
-use crate::store::columns;
+/// One statement carries about this much at most. It then ends well within any deadline, and
+/// encoding it does not hold up the executor.
+const ROWS_PER_STATEMENT: usize = 2048;
+const BYTES_PER_STATEMENT: u64 = 4 << 20;
 
-/// Rows at every limit then stay below the server's 1 GB for a message.
-const ROWS_PER_INSERT: usize = 640;
+/// The statements that carry out `update`: one, unless it is large.
+pub(super) fn apply(update: &Update) -> impl Iterator<Item = Statement> {
+    let (mut delete, mut insert) = (&update.delete[..], &update.insert[..]);
+    let mut is_done = false;
+    std::iter::from_fn(move || {
+        if is_done {
+            return None;
+        }
+        let (deleted, inserted);
+        (deleted, delete) = delete.split_at(delete.len().min(ROWS_PER_STATEMENT));
+        // A row may take the id of a deleted one, so all deletions come first.
+        (inserted, insert) = insert.split_at(if delete.is_empty() { fitting(insert) } else { 0 });
+        is_done = delete.is_empty() && insert.is_empty();
 
-pub(super) async fn apply(db: &mut Lease, update: &Update) -> Result<()> {
-    let Update { scope, head, delete, insert, log, log_floor, .. } = update;
-    let all_but_rows = query(
-        "WITH old AS (
-             UPDATE scoped_recall.scopes SET sequence = $2, token = $3, rows = $4 WHERE key = $1 RETURNING scope
-         ), new AS (
-             INSERT INTO scoped_recall.scopes (key, sequence, token, rows, path)
-             SELECT $1, $2, $3, $4, $5 WHERE NOT EXISTS (TABLE old) RETURNING scope
-         ), linked AS (
-             INSERT INTO scoped_recall.lineage SELECT unnest($6::bytea[]), $1, scope FROM new
-         ), trimmed AS (
-             DELETE FROM scoped_recall.log WHERE scope = (TABLE old) AND sequence < $7
-         ), logged AS (
-             INSERT INTO scoped_recall.log SELECT scope, $8, $9, $10 FROM old WHERE $8::bigint IS NOT NULL
-         ), deleted AS (
-             DELETE FROM scoped_recall.memories
-             WHERE ctid = ANY (ARRAY(
-                 SELECT (SELECT ctid FROM scoped_recall.memories m WHERE m.scope = old.scope AND m.id = gone.id)
-                 FROM old, unnest($11::bytea[]) gone (id)))
-             RETURNING id, origin_id
-         ), unlinked AS (
-             DELETE FROM scoped_recall.origins
-             WHERE ctid = ANY (ARRAY(
-                 SELECT unnest(ARRAY(SELECT ctid FROM scoped_recall.origins o WHERE o.scope = old.scope AND o.id = deleted.id))
-                 FROM old, deleted WHERE origin_id IS NOT NULL))
-         )
-         TABLE old UNION ALL TABLE new",
-    )
-    .bind(*scope.key().as_bytes())
-    .bind(head.revision.sequence.cast_signed())
-    .bind(head.revision.token)
-    .bind(head.rows.cast_signed())
-    .bind(scope.path().as_bytes())
-    .bind(key_bytes(scope.lineage()))
-    .bind(log_floor.cast_signed())
-    .bind(log.as_ref().map(|entry| entry.base.sequence.cast_signed()))
-    .bind(log.as_ref().map(|entry| entry.base.token))
-    .bind(log.as_ref().map(|entry| id_bytes(&entry.ids)))
-    .bind(id_bytes(delete));
-    let number = column(only(&db.fetch(all_but_rows).await?)?, 0)?;
-
-    for rows in insert.chunks(ROWS_PER_INSERT) {
-        insert_rows(db, number, rows).await?;
-    }
-    Ok(())
+        // The log and the episodes go with the last statement.
+        let log = update.log.as_ref().filter(|_| is_done);
+        let episodes = if is_done { &update.episodes[..] } else { &[] };
+        let Update { scope, head, .. } = update;
+        let call = Statement::call("apply")
+            .arg(scope.key().as_bytes())
+            .arg(scope.path().as_bytes())
+            .arg(encode::keys(scope.lineage()))
+            .arg(bigint(head.revision.sequence))
+            .arg(head.revision.token)
+            .arg(bigint(head.rows))
+            .arg(bigint(head.bytes))
+            .arg(bigint(head.unembedded))
+            .arg(bigint(update.log_floor))
+            .arg(log.map(|entry| bigint(entry.base.sequence)))
+            .arg(log.map(|entry| entry.base.token))
+            .arg(log.map(|entry| encode::ids(&entry.ids)))
+            .arg(encode::ids(deleted))
+            .arg(each(episodes, |head| kind_code(head.episode.kind)))
+            .arg(each(episodes, |head| head.episode.name.as_bytes()))
+            .arg(each(episodes, |head| bigint(head.position)))
+            .arg(each(episodes, |head| bigint(head.rows)))
+            .arg(each(episodes, |head| bigint(head.last_order)))
+            .arg(each(episodes, |head| head.started_at.as_micros()))
+            .arg(each(episodes, |head| head.updated_at.as_micros()))
+            .arg(each(episodes, |head| head.expires_at.map(Timestamp::as_micros)));
+        Some(with_rows(call, inserted))
+    })
 }
 
-async fn insert_rows(db: &mut Lease, scope: i64, rows: &[Row]) -> Result<()> {
-    fn each<'a, T>(rows: &'a [Row], field: impl Fn(&'a Row) -> T) -> Vec<T> {
-        rows.iter().map(field).collect()
+/// How many of `rows` the next statement takes: at least one, if there is one.
+fn fitting(rows: &[Row]) -> usize {
+    let mut bytes = 0;
+    for (taken, row) in rows.iter().enumerate() {
+        if taken == ROWS_PER_STATEMENT || bytes >= BYTES_PER_STATEMENT {
+            return taken;
+        }
+        let vector = row.vector.as_ref().map_or(0, |vector| size_of_val(&*vector.values));
+        bytes += row.bytes() + vector as u64;
     }
+    rows.len()
+}
 
+fn with_rows(call: Statement, rows: &[Row]) -> Statement {
+    let details = each(rows, |row| DetailColumns::of(&row.detail));
     let (mut copy_ids, mut copy_keys) = (Vec::new(), Vec::new());
     for row in rows {
         copy_keys.extend(row.origin.iter().flat_map(|origin| origin.keys()));
         copy_ids.resize(copy_keys.len(), row.id.as_bytes());
     }
-    let insert = query(
-        "WITH linked AS (
-             INSERT INTO scoped_recall.origins SELECT $1, unnest($2::bytea[]), unnest($3::bytea[])
-         )
-         INSERT INTO scoped_recall.memories
-         SELECT $1, unnest($4::bigint[]), unnest($5::bigint[]), unnest($6::bigint[]),
-                unnest($7::bytea[]), unnest($8::bytea[]), unnest($9::bytea[]), unnest($10::bytea[]),
-                unnest($11::bytea[]), unnest($12::bytea[]), unnest($13::bytea[]), unnest($14::bytea[])",
-    )
-    .bind(scope)
-    .bind(copy_ids)
-    .bind(key_bytes(&copy_keys))
-    .bind(each(rows, |row| row.position.cast_signed()))
-    .bind(each(rows, |row| row.recorded_at.as_micros()))
-    .bind(each(rows, |row| row.expires_at.map(Timestamp::as_micros)))
-    .bind(each(rows, |row| row.id.as_bytes()))
-    .bind(each(rows, |row| row.detail.episode().map(|episode| episode.name.as_bytes().to_vec())))
-    .bind(each(rows, |row| row.text.as_bytes()))
-    .bind(each(rows, |row| row.metadata.as_deref().map(str::as_bytes)))
-    .bind(each(rows, |row| row.vector.as_ref().map(|vector| vector.model.as_bytes())))
-    .bind(each(rows, |row| row.vector.as_deref().map(columns::vector_bytes)))
-    .bind(each(rows, |row| row.origin.as_ref().map(|origin| origin.scope.path().as_bytes())))
-    .bind(each(rows, |row| row.origin.as_ref().map(|origin| origin.id.as_bytes())));
-    db.fetch(insert).await.map(drop)
+    call.arg(each(rows, |row| bigint(row.position)))
+        .arg(each(rows, |row| row.recorded_at.as_micros()))
+        .arg(each(rows, |row| row.expires_at.map(Timestamp::as_micros)))
+        .arg(each(rows, |row| row.id.as_bytes()))
+        .arg(each(&details, |detail| detail.episode.map(str::as_bytes)))
+        .arg(each(rows, |row| row.text.as_bytes()))
+        .arg(each(rows, |row| row.metadata.as_deref().map(str::as_bytes)))
+        .arg(each(rows, |row| row.vector.as_ref().map(|vector| vector.model.as_bytes())))
+        .arg(each(rows, |row| row.vector.as_deref().map(vector_bytes)))
+        .arg(each(rows, |row| row.origin.as_ref().map(|origin| origin.scope.path().as_bytes())))
+        .arg(each(rows, |row| row.origin.as_ref().map(|origin| origin.id.as_bytes())))
+        .arg(each(&details, |detail| detail.kind))
+        .arg(each(&details, |detail| detail.order))
+        .arg(each(&details, |detail| detail.role))
+        .arg(each(&details, |detail| detail.tools.map(str::as_bytes)))
+        .arg(each(&details, |detail| detail.digest))
+        .arg(each(&details, |detail| detail.topic.map(str::as_bytes)))
+        .arg(copy_ids)
+        .arg(encode::keys(&copy_keys))
 }
 
-/// Deletes the scopes whose numbers a query selects, and counts their memories.
-macro_rules! delete_scopes {
-    ($numbers:literal) => {
-        concat!(
-            "WITH doomed AS (SELECT ARRAY(", $numbers, ")),
-             heads AS (DELETE FROM scoped_recall.scopes WHERE scope = ANY ((TABLE doomed)::bigint[])),
-             links AS (DELETE FROM scoped_recall.lineage WHERE scope = ANY ((TABLE doomed)::bigint[])),
-             copies AS (DELETE FROM scoped_recall.origins WHERE scope = ANY ((TABLE doomed)::bigint[])),
-             entries AS (DELETE FROM scoped_recall.log WHERE scope = ANY ((TABLE doomed)::bigint[])),
-             gone AS (DELETE FROM scoped_recall.memories WHERE scope = ANY ((TABLE doomed)::bigint[]) RETURNING 1)
-             SELECT count(*) FROM gone"
-        )
-    };
+pub(super) fn clear(scope: Key) -> Statement {
+    Statement::call("erase").arg(scope.as_bytes()).arg(false).long()
 }
 
-pub(super) async fn clear(db: &mut Lease, scope: Key) -> Result<()> {
-    let sql = delete_scopes!("SELECT scope FROM scoped_recall.scopes WHERE key = $1");
-    db.fetch(query(sql).bind(scope.as_bytes())).await.map(drop)
+/// Answers with the count of memories, in the column `erase`.
+pub(super) fn erase(top: Key) -> Statement {
+    Statement::call("erase").arg(top.as_bytes()).arg(true).long()
 }
 
-pub(super) async fn erase(db: &mut Lease, top: Key) -> Result<u64> {
-    let sql = delete_scopes!("SELECT scope FROM scoped_recall.lineage WHERE ancestor = $1");
-    let count = db.fetch(query(sql).bind(top.as_bytes())).await?;
-    Ok(column::<i64>(only(&count)?, 0)?.cast_unsigned())
+pub(super) fn rename(from: Key, to: &Address, token: [u8; 16]) -> Statement {
+    Statement::call("rename")
+        .arg(from.as_bytes())
+        .arg(to.key().as_bytes())
+        .arg(to.path().as_bytes())
+        .arg(encode::keys(to.lineage()))
+        .arg(token)
 }

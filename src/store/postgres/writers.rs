@@ -1,0 +1,102 @@
+//! Admission control for writes, so that they starve neither recalls nor each other.
+//!
+//! A write queues in this process, without a connection, for three things in turn: its scope, one
+//! of its tenant's permits, and one of the permits of all writers. A tenant is a root scope.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::store::backend::{Address, Key, Lock};
+
+pub(super) struct Writers {
+    scopes: KeyedSemaphore,
+    tenants: KeyedSemaphore,
+    all: Arc<Semaphore>,
+    lock_waiters: Arc<Semaphore>,
+}
+
+/// A write's place within its scope and its tenant.
+#[derive(Clone, Default)]
+pub(super) struct TenantPermit {
+    _held: Arc<[OwnedSemaphorePermit]>,
+}
+
+/// The right to use a connection for a write.
+pub(super) struct WritePermit {
+    _tenant: TenantPermit,
+    _writer: OwnedSemaphorePermit,
+}
+
+impl Writers {
+    /// A quarter of the connections are left to reads. One tenant gets half of the rest, and so do
+    /// all the writes that wait for a lock.
+    pub(super) fn new(connections: u32) -> Self {
+        let all = (connections - (connections / 4).max(1).min(connections)).max(1);
+        let half = (all / 2).max(1);
+        Self {
+            scopes: KeyedSemaphore::new(1),
+            tenants: KeyedSemaphore::new(half),
+            all: Arc::new(Semaphore::new(all as usize)),
+            lock_waiters: Arc::new(Semaphore::new(half as usize)),
+        }
+    }
+
+    pub(super) async fn enter_tenant(&self, scope: &Address, lock: Lock) -> TenantPermit {
+        let (tenants, root) = (&self.tenants, scope.lineage()[0]);
+        let held: Arc<[_]> = match lock {
+            // With all the permits, an erase also comes after each write whose caller gave up.
+            Lock::Root => [tenants.acquire(root, tenants.permits).await].into(),
+            Lock::Scope | Lock::Optimistic => {
+                [self.scopes.acquire(scope.key(), 1).await, tenants.acquire(root, 1).await].into()
+            }
+        };
+        TenantPermit { _held: held }
+    }
+
+    pub(super) async fn admit(&self, tenant: TenantPermit) -> WritePermit {
+        WritePermit { _tenant: tenant, _writer: acquire(self.all.clone(), 1).await }
+    }
+
+    /// The right to keep a connection waiting for a lock, unless too many others have it.
+    pub(super) fn try_wait_for_lock(&self) -> Option<OwnedSemaphorePermit> {
+        self.lock_waiters.clone().try_acquire_owned().ok()
+    }
+}
+
+/// One semaphore for each key that is in use.
+struct KeyedSemaphore {
+    permits: u32,
+    semaphores: Mutex<HashMap<Key, Weak<Semaphore>>>,
+}
+
+impl KeyedSemaphore {
+    fn new(permits: u32) -> Self {
+        Self { permits, semaphores: Mutex::default() }
+    }
+
+    async fn acquire(&self, key: Key, permits: u32) -> OwnedSemaphorePermit {
+        acquire(self.semaphore(key), permits).await
+    }
+
+    fn semaphore(&self, key: Key) -> Arc<Semaphore> {
+        let mut semaphores = self.semaphores.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(semaphore) = semaphores.get(&key).and_then(Weak::upgrade) {
+            return semaphore;
+        }
+        // Unused keys are dropped when the map would otherwise have to grow.
+        if semaphores.len() == semaphores.capacity() {
+            semaphores.retain(|_, semaphore| semaphore.strong_count() > 0);
+            let in_use = semaphores.len();
+            semaphores.reserve(in_use);
+        }
+        let semaphore = Arc::new(Semaphore::new(self.permits as usize));
+        semaphores.insert(key, Arc::downgrade(&semaphore));
+        semaphore
+    }
+}
+
+async fn acquire(semaphore: Arc<Semaphore>, permits: u32) -> OwnedSemaphorePermit {
+    semaphore.acquire_many_owned(permits).await.expect("the semaphore is never closed")
+}
