@@ -108,6 +108,16 @@ pub enum MemoryError {
         /// The embedder's own error.
         source: Box<dyn std::error::Error + Send + Sync>,
     },
+    /// The embedder gave no answer within its deadline.
+    #[error(
+        "the embedder gave no answer within {deadline:?}; fix: try again later, or allow it longer \
+         with `Memory::with_embedder_deadline`"
+    )]
+    #[non_exhaustive]
+    EmbedderTimeout {
+        /// How long it was waited for.
+        deadline: std::time::Duration,
+    },
     /// The embedder did not answer with one vector for each text.
     #[error(
         "the embedder gave {vectors} vectors for {texts} texts; fix: make it give one for each, in order"
@@ -140,7 +150,9 @@ impl MemoryError {
             | Self::QueryTooLong { .. }
             | Self::QueryVector(_) => ErrorKind::InvalidInput,
             Self::NotAnAncestor { .. } => ErrorKind::Forbidden,
-            Self::Embedder { transient: true, .. } => ErrorKind::Unavailable,
+            Self::Embedder { transient: true, .. } | Self::EmbedderTimeout { .. } => {
+                ErrorKind::Unavailable
+            }
             Self::Embedder { transient: false, .. }
             | Self::Io(_)
             | Self::NoEmbedder

@@ -108,7 +108,7 @@ impl Batch {
     pub(super) async fn write<V>(mut self, here: &Handle<V>) -> Result<Vec<RecordId>, MemoryError> {
         let Handle { shared, address, .. } = here;
         // Before any lock is taken, since a model may be slow.
-        shared.recaller.embed(&mut self.rows).await?;
+        shared.recaller.vectorizer.embed(&mut self.rows).await?;
         let written = match self.steps()[..] {
             [] => Vec::new(),
             [step] => shared.edit(address, step.selection(), |edit| step.put(edit)).await?,

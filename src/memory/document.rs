@@ -100,14 +100,14 @@ impl<V: Version> Document<V> {
 
     /// Gives each row the vector that its text has in the stored document, and embeds new text.
     async fn embed(&self, rows: &mut [Row]) -> Result<(), MemoryError> {
-        let recaller = &self.here.shared.recaller;
-        if !recaller.has_embedder() {
+        let vectorizer = &self.here.shared.recaller.vectorizer;
+        if !vectorizer.has_embedder() {
             return Ok(());
         }
         let mut vectors = self.stored_vectors().await?;
         let is_new = |row: &&Row| row.vector.is_none() && !vectors.contains_key(&row.text);
         let mut new: Vec<_> = rows.iter().filter(is_new).cloned().collect();
-        recaller.embed(&mut new).await?;
+        vectorizer.embed(&mut new).await?;
         vectors.extend(new.into_iter().map(|row| (row.text, row.vector)));
         for row in rows.iter_mut().filter(|row| row.vector.is_none()) {
             row.vector.clone_from(&vectors[&row.text]);

@@ -8,10 +8,10 @@ use super::page::Place;
 use super::shared::by_ids;
 use super::trace::{operation, traced};
 use super::{
-    AppendOnly, Conversation, Document, Entry, EpisodeSummary, Listing, Page, Pending, Record,
-    Shared, Tools, episode, limits,
+    AppendOnly, Conversation, Document, Entry, EpisodeSummary, Listing, Page, Pending, Query,
+    Record, Shared, Tools, episode, limits, recall,
 };
-use crate::contribution::Untrusted;
+use crate::contribution::{HydratedSource, Untrusted};
 use crate::kind::MemoryKind;
 use crate::scope::{Scope, Version};
 use crate::store::backend::{Address, Range, Scan};
@@ -95,6 +95,64 @@ impl<V: Version> Handle<V> {
         )
     }
 
+    /// The memories of this scope and its ancestors that best match `query`, best first.
+    ///
+    /// `query` is plain text with no syntax, or a [`Query`]. The result depends only on the memories
+    /// that this scope can see, and reflects every write that returned before the call, in any
+    /// process. A query that matches nothing recalls nothing.
+    ///
+    /// ```
+    /// use scoped_recall::{InMemory, Memory, V0, scope};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let memory = Memory::<V0>::new(InMemory::new());
+    /// memory.at(&scope!("acme/alice")).remember("Alice is vegetarian").await?;
+    /// memory.at(&scope!("acme/bob")).remember("Bob is vegetarian too").await?;
+    ///
+    /// let recall = memory.at(&scope!("acme/alice/chat")).recall("a vegetarian dinner?").await?;
+    /// let [passage] = recall.passages() else { panic!("Bob's memory is invisible here") };
+    /// assert_eq!(passage.text().expose(), "Alice is vegetarian");
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`QueryTooLong`](crate::MemoryError::QueryTooLong),
+    /// [`QueryVector`](crate::MemoryError::QueryVector), or the failure of the store.
+    pub fn recall(&self, query: impl Into<Query>) -> Pending<'static, HydratedSource<V>> {
+        recall::recall(self.clone(), query.into())
+    }
+
+    /// Up to `limit` facts with no query: the nearest scope's first, and within a scope the newest.
+    ///
+    /// It leaves out conversations and documents, so it stays the same until a fact changes, and
+    /// suits a profile in layer L1. One that was taken at the principal is handed to a session's
+    /// prompt with [`for_descendant`](HydratedSource::for_descendant).
+    ///
+    /// ```
+    /// use scoped_recall::{InMemory, Memory, V0, scope};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let memory = Memory::<V0>::new(InMemory::new());
+    /// let alice = memory.at(&scope!("acme/alice"));
+    /// alice.remember("Alice is vegetarian").await?;
+    /// memory.at(&scope!("acme")).remember("Acme closes on Fridays").await?;
+    ///
+    /// let profile = alice.standing(20).await?;
+    /// assert_eq!(profile.passages()[0].text().expose(), "Alice is vegetarian");
+    /// assert_eq!(profile.passages()[1].distance(), Some(1));
+    ///
+    /// let for_this_turn = profile.for_descendant(&scope!("acme/alice/s1"))?;
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The failure of the store.
+    pub fn standing(&self, limit: usize) -> Pending<'static, HydratedSource<V>> {
+        recall::standing(self.clone(), limit)
+    }
+
     /// The memory `id` of this scope itself, unless it has expired.
     ///
     /// # Errors
@@ -171,7 +229,7 @@ impl<V: Version> Handle<V> {
             limits::check_not_blank(&record.text)?;
             let now = here.shared.now();
             let mut new = [record.into_row(id.clone(), now)?];
-            here.shared.recaller.embed(&mut new).await?;
+            here.shared.recaller.vectorizer.embed(&mut new).await?;
             let change = |edit: &mut Edit<'_>| revise(edit, &new[0], now);
             Ok(here.shared.edit(&here.address, by_ids([id]), change).await?)
         })

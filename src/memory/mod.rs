@@ -39,7 +39,7 @@ pub use export::Export;
 pub use handle::Handle;
 pub use history::History;
 pub use page::{Cursor, Listing, Page};
-pub use recall::{Embedder, Query};
+pub use recall::{CacheStats, Embedder, Query, Reembedded, Skipped};
 pub use record::Record;
 pub use subtree::{ReachesEveryTenant, Subtree, Usage};
 pub use tools::{ToolDefinition, Tools};

@@ -6,7 +6,7 @@ use super::erase::Copies;
 use super::page::Place;
 use super::trace::{operation, traced};
 use super::walk::{SCOPES_AT_ONCE, Walk};
-use super::{Export, Handle, Listing, Page, Pending};
+use super::{Export, Handle, Listing, Page, Pending, Reembedded};
 use crate::error::ContractError;
 use crate::scope::{Narrows, Scope, Version};
 use crate::store::backend::{Address, Head};
@@ -148,6 +148,22 @@ impl<V: Version> Subtree<V> {
     ) -> Pending<'static, RecordId> {
         let (from, id, to) = (self.at(from), id.into(), self.at(to));
         Box::pin(async move { super::promote::promote(from?, id, to?).await })
+    }
+
+    /// Embeds every memory here that has no vector of the embedder's model.
+    ///
+    /// Call it after setting or changing the embedder, and after its outages. A text that the
+    /// embedder refuses is skipped, and named in the report. Each batch is saved as it is done, so
+    /// after a failure or a crash the next call does only what is left. Recalls and writes go on
+    /// meanwhile, and nothing but vectors changes.
+    ///
+    /// # Errors
+    ///
+    /// [`NoEmbedder`](crate::MemoryError::NoEmbedder), the embedder's failure if it accepts no text
+    /// at all, or the failure of the store.
+    pub fn reembed(&self) -> Pending<'static, Reembedded<V>> {
+        let Handle { shared, address, .. } = self.root();
+        super::recall::reembed(shared, Some(address))
     }
 
     /// The memories that [`erase`](Self::erase) would remove, but for those that have expired.

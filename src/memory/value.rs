@@ -4,13 +4,15 @@ use std::fmt;
 use std::io::Read;
 use std::marker::PhantomData;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::recall::Recaller;
 use super::trace::{operation, traced};
 use super::walk::Walk;
-use super::{Export, Handle, Pending, Shared, Subtree};
+use super::{CacheStats, Embedder, Export, Handle, Pending, Reembedded, Shared, Subtree};
+use crate::error::MemoryError;
 use crate::scope::{CheckedScope, SameVersion, Version};
+use crate::search::Language;
 use crate::store::{RecordId, Store};
 
 /// The memories of every scope of version `V` in one store.
@@ -39,11 +41,9 @@ pub struct Memory<V> {
 impl<V: Version> Memory<V> {
     /// The memories in `store`. Memories of the other version may share it, and are never seen.
     pub fn new(store: impl Store) -> Self {
-        let shared = Shared {
-            store: Arc::new(store),
-            clock: Arc::new(SystemTime::now),
-            recaller: Recaller::default(),
-        };
+        let store: Arc<dyn Store> = Arc::new(store);
+        let recaller = Recaller::new(store.clone());
+        let shared = Shared { store, clock: Arc::new(SystemTime::now), recaller };
         Self { shared: Arc::new(shared), version: PhantomData }
     }
 
@@ -52,6 +52,82 @@ impl<V: Version> Memory<V> {
     pub fn with_clock(mut self, clock: impl Fn() -> SystemTime + Send + Sync + 'static) -> Self {
         Arc::make_mut(&mut self.shared).clock = Arc::new(clock);
         self
+    }
+
+    /// Stems words as `language` does. The default is English.
+    #[must_use]
+    pub fn with_language(mut self, language: Language) -> Self {
+        self.recaller().configure(|cache| cache.language = language);
+        self
+    }
+
+    /// Gives a vector to each new memory and each query, so that recall finds by meaning too.
+    ///
+    /// Memories that are already stored are found by keywords until [`reembed`](Self::reembed). So
+    /// are those that were written while the embedder was failing.
+    #[must_use]
+    pub fn with_embedder(mut self, embedder: impl Embedder) -> Self {
+        self.recaller().vectorizer.set_embedder(embedder);
+        self
+    }
+
+    /// Gives up a call to the embedder after this long. The default is 10 seconds.
+    #[must_use]
+    pub fn with_embedder_deadline(mut self, deadline: Duration) -> Self {
+        self.recaller().vectorizer.deadline = deadline;
+        self
+    }
+
+    /// Makes a write or a recall fail, and change nothing, if the embedder does.
+    ///
+    /// By default the memory is stored with no vector, and the recall goes by keywords alone.
+    #[must_use]
+    pub fn with_strict_embedder(mut self) -> Self {
+        self.recaller().vectorizer.is_strict = true;
+        self
+    }
+
+    /// Calls `hook` with the error of each call to the embedder that fails, for a metric or a log.
+    ///
+    /// It runs on the executor, so it must not block. The error's source is the embedder's own, and
+    /// may quote a text.
+    #[must_use]
+    pub fn on_embedder_error(
+        mut self,
+        hook: impl Fn(&MemoryError) + Send + Sync + 'static,
+    ) -> Self {
+        self.recaller().vectorizer.on_error = Some(Arc::new(hook));
+        self
+    }
+
+    /// Lets cached indexes take this many bytes. The default is 512 MiB.
+    ///
+    /// A scope that is larger than that is kept beyond the budget while it is in use, since each
+    /// recall would have to hold it anyway.
+    #[must_use]
+    pub fn with_cache_bytes(mut self, bytes: usize) -> Self {
+        self.recaller().configure(|cache| cache.bytes = bytes);
+        self
+    }
+
+    /// Drops the index of a scope that no recall has used for this long, or for as little as half
+    /// of it. The default is 30 minutes.
+    ///
+    /// No recall ever shows erased text. This bounds how long an idle scope keeps it in the
+    /// process's memory.
+    #[must_use]
+    pub fn with_cache_idle_lifetime(mut self, lifetime: Duration) -> Self {
+        self.recaller().configure(|cache| cache.idle_lifetime = lifetime);
+        self
+    }
+
+    fn recaller(&mut self) -> &mut Recaller {
+        &mut Arc::make_mut(&mut self.shared).recaller
+    }
+
+    /// The counters and size of the cache, which clones share. This does no I/O.
+    pub fn cache_stats(&self) -> CacheStats {
+        self.shared.recaller.stats()
     }
 
     /// The authority over `scope` and its descendants, for the request of whoever proved that scope.
@@ -136,6 +212,15 @@ impl<V: Version> Memory<V> {
         traced(span, async move { from.shared.rename(&from.address, &to.address).await })
     }
 
+    /// [`Subtree::reembed`], of every scope of this version.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Subtree::reembed`].
+    pub fn reembed(&self) -> Pending<'static, Reembedded<V>> {
+        super::recall::reembed(self.shared.clone(), None)
+    }
+
     /// Deletes every expired memory in the store, of either scope version, and counts them.
     ///
     /// No read shows an expired memory, so this only frees room. It works in short transactions,
@@ -162,7 +247,7 @@ impl<V: Version> Memory<V> {
         let shared = self.shared.clone();
         traced(operation!("purge"), async move {
             shared.sweep().await?;
-            shared.recaller.clear();
+            shared.recaller.drop_stale(shared.now()).await?;
             Ok(shared.store.purge().await?)
         })
     }

@@ -3,11 +3,14 @@
 #![cfg(feature = "memory")]
 
 mod cache;
+mod embedders;
 #[cfg(feature = "sqlite")]
 mod files;
 mod interference;
+mod loads;
 mod queries;
 mod ranking;
+mod spans;
 mod text;
 mod vectors;
 mod watched;

@@ -1,68 +1,59 @@
-//! The indexes of recently used scopes, within a budget of bytes and of idle time.
+//! The latest index of each recently used scope, within a budget of bytes and of idle time.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use async_lock::RwLock;
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use quick_cache::sync::DefaultLifecycle;
-use quick_cache::{OptionsBuilder, Weighter};
+use quick_cache::{Lifecycle, OptionsBuilder, Weighter};
 
-use super::settings::Settings;
-use crate::search::Index;
-use crate::store::backend::{Key, Revision};
+use super::scope_index::ScopeIndex;
+use super::stats::{CacheStats, Counter, Counters};
+use crate::search::Language;
+use crate::store::backend::Key;
 
-/// What a scope takes beside its index: its lock, and its place in the cache's own tables.
-const SCOPE_BYTES: usize = size_of::<RwLock<Cached>>() + 256;
-
-pub(super) type Slot = Arc<RwLock<Cached>>;
-
-/// One scope as the store had it at one revision.
-pub(super) struct Cached {
-    /// `None` until the index is loaded, and while it is being changed.
-    pub(super) revision: Option<Revision>,
-    pub(super) index: Index,
-    /// Whether a sweep has passed since its last use.
-    idle: AtomicBool,
+/// What a cache is made with, and cannot change.
+#[derive(Clone, Copy)]
+pub(in crate::memory) struct Settings {
+    pub(in crate::memory) language: Language,
+    pub(in crate::memory) bytes: usize,
+    pub(in crate::memory) idle_lifetime: Duration,
 }
 
-impl Default for Cached {
+impl Default for Settings {
     fn default() -> Self {
-        Self { revision: None, index: Index::new(Default::default()), idle: false.into() }
-    }
-}
-
-impl Cached {
-    pub(super) fn mark_used(&self) {
-        // Only a write makes cores pass the cache line around.
-        if self.idle.load(Ordering::Relaxed) {
-            self.idle.store(false, Ordering::Relaxed);
+        Self {
+            language: Language::default(),
+            bytes: 512 << 20,
+            idle_lifetime: Duration::from_secs(30 * 60),
         }
     }
 }
 
+/// Its locks guard a few look-ups each. No index is built, ranked or freed while one is held.
 pub(super) struct Cache {
     pub(super) settings: Settings,
-    slots: quick_cache::sync::Cache<Key, (Slot, usize), ByBytes, RandomState>,
+    pub(super) counters: Counters,
+    within_budget: quick_cache::sync::Cache<Key, Entry, ByBytes, RandomState, HandBack>,
+    /// Every change to the cache holds this lock, so that it can compare before it replaces.
+    state: Mutex<State>,
+    /// A logical clock for [`ScopeIndex::last_used`]. It ticks at each load and each sweep.
+    clock: Counter,
+}
+
+#[derive(Default)]
+struct State {
+    /// Indexes that are larger than the whole budget.
+    oversize: HashMap<Key, Entry>,
     /// Dropping this ends the sweeper's thread.
-    sweeper: Mutex<Option<mpsc::Sender<()>>>,
+    sweeper: Option<mpsc::Sender<()>>,
 }
 
 #[derive(Clone)]
-struct ByBytes;
-
-impl Weighter<Key, (Slot, usize)> for ByBytes {
-    fn weight(&self, _: &Key, &(_, index_bytes): &(Slot, usize)) -> u64 {
-        (SCOPE_BYTES + index_bytes) as u64
-    }
-}
-
-impl Default for Cache {
-    fn default() -> Self {
-        Self::new(Settings::default())
-    }
+struct Entry {
+    index: Arc<ScopeIndex>,
+    bytes: usize,
 }
 
 impl Cache {
@@ -71,65 +62,197 @@ impl Cache {
         let options =
             OptionsBuilder::new().shards(1).weight_capacity(settings.bytes as u64).build();
         let options = options.expect("the one required option is set");
-        let slots = quick_cache::sync::Cache::with_options(
-            options,
-            ByBytes,
-            RandomState::default(),
-            DefaultLifecycle::default(),
-        );
-        Self { settings, slots, sweeper: Mutex::default() }
+        let hasher = RandomState::default();
+        Self {
+            settings,
+            counters: Counters::default(),
+            within_budget: quick_cache::sync::Cache::with_options(
+                options, ByBytes, hasher, HandBack,
+            ),
+            state: Mutex::default(),
+            clock: Counter::default(),
+        }
     }
 
-    pub(super) fn get(&self, key: Key) -> Option<Slot> {
-        self.slots.get(&key).map(|(slot, _)| slot)
+    /// The latest index of a scope, which now counts as used.
+    pub(super) fn get(&self, key: Key) -> Option<Arc<ScopeIndex>> {
+        let index = match self.within_budget.get(&key) {
+            Some(entry) => entry.index,
+            None => self.peek(&self.lock(), key)?,
+        };
+        index.mark_used(self.clock.get());
+        Some(index)
     }
 
-    /// The slot in which all who are about to load a scope meet, so that only one builds its index.
-    pub(super) fn get_or_reserve(&self, key: Key) -> Slot {
-        let reserve = || Ok::<_, std::convert::Infallible>((Slot::default(), 0));
-        let Ok((slot, _)) = self.slots.get_or_insert_with(&key, reserve);
-        slot
+    /// Advances the logical clock, and returns its new reading.
+    pub(super) fn tick(&self) -> u64 {
+        self.clock.increment()
     }
 
-    /// Keeps `slot`, whose index now takes `bytes`, if it fits.
-    pub(super) fn keep(self: &Arc<Self>, key: Key, slot: Slot, bytes: usize) {
-        self.slots.insert(key, (slot, bytes));
-        self.start_sweeper();
+    /// Keeps a scope that was read whole, by a load that began at the tick `started`.
+    pub(super) fn insert(self: &Arc<Self>, index: &Arc<ScopeIndex>, started: u64) {
+        self.put_if(index, started, |_| true);
     }
 
-    pub(super) fn remove(&self, key: Key) {
-        self.slots.remove(&key);
+    /// Keeps `index` in place of an earlier state of it. So a slow recall neither takes the cache
+    /// back, nor returns to it the text of a scope that has been erased meanwhile.
+    pub(super) fn advance(self: &Arc<Self>, index: &Arc<ScopeIndex>) {
+        let is_later =
+            |cached: Option<&ScopeIndex>| cached.is_some_and(|old| index.supersedes(old));
+        self.put_if(index, self.clock.get(), is_later);
     }
 
-    pub(super) fn clear(&self) {
-        self.slots.clear();
+    /// Drops the index of a scope if `condition` holds for it, and says whether it did.
+    pub(super) fn remove_if(&self, key: Key, condition: impl FnOnce(&ScopeIndex) -> bool) -> bool {
+        let mut state = self.lock();
+        let removed = self.peek(&state, key).filter(|cached| condition(cached));
+        if removed.is_some() {
+            self.within_budget.remove(&key);
+            state.oversize.remove(&key);
+        }
+        drop(state);
+        removed.is_some()
     }
 
-    /// A thread, because the text must go even if no call ever comes again, on any executor. If it
-    /// cannot start, the next call tries again.
-    fn start_sweeper(self: &Arc<Self>) {
-        let mut sweeper = self.sweeper.lock().unwrap_or_else(PoisonError::into_inner);
-        if sweeper.is_some() {
+    /// Every cached index. None of them counts as used.
+    pub(super) fn all(&self) -> Vec<Arc<ScopeIndex>> {
+        let mut all: Vec<_> = self.within_budget.iter().map(|(_, entry)| entry.index).collect();
+        all.extend(self.lock().oversize.values().map(|entry| entry.index.clone()));
+        all
+    }
+
+    pub(super) fn stats(&self) -> CacheStats {
+        let State { oversize, .. } = &*self.lock();
+        let oversize_bytes: usize = oversize.values().map(|entry| entry.bytes).sum();
+        CacheStats {
+            hits: self.counters.hits.get(),
+            misses: self.counters.misses.get(),
+            loads: self.counters.loads.get(),
+            evictions: self.counters.evictions.get(),
+            scopes: self.within_budget.len() + oversize.len(),
+            bytes: self.within_budget.weight() as usize + oversize_bytes,
+        }
+    }
+
+    fn put_if(
+        self: &Arc<Self>,
+        index: &Arc<ScopeIndex>,
+        started: u64,
+        condition: impl FnOnce(Option<&ScopeIndex>) -> bool,
+    ) {
+        let (key, entry) = (index.key(), Entry::new(index));
+        index.mark_used(self.clock.get());
+        let mut evicted = Vec::new();
+
+        let mut state = self.lock();
+        let replaced = self.peek(&state, key);
+        if condition(replaced.as_deref()) {
+            let was_oversize = state.oversize.remove(&key).is_some();
+            self.within_budget.insert_with_lifecycle(key, entry.clone(), &mut evicted);
+            if !self.within_budget.contains_key(&key) {
+                evicted.retain(|other| other.index.key() != key);
+                if !was_oversize {
+                    evicted.extend(state.take_oversize_unused_since(started));
+                }
+                state.oversize.insert(key, entry);
+            }
+            self.start_sweeper(&mut state);
+        }
+        drop(state);
+
+        for entry in evicted {
+            self.counters.evictions.increment();
+            entry.free();
+        }
+    }
+
+    fn peek(&self, state: &State, key: Key) -> Option<Arc<ScopeIndex>> {
+        let entry = self.within_budget.peek(&key).or_else(|| state.oversize.get(&key).cloned());
+        entry.map(|entry| entry.index)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The sweeper is a thread, because the text must go even if no executor ever runs again. If it
+    /// cannot start, the next change to the cache tries again.
+    fn start_sweeper(self: &Arc<Self>, state: &mut State) {
+        if state.sweeper.is_some() {
             return;
         }
         let (alive, dropped) = mpsc::channel();
         let period = (self.settings.idle_lifetime / 2).max(Duration::from_millis(10));
         let cache = Arc::downgrade(self);
         let sweep = move || {
-            while dropped.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
-                cache.upgrade().inspect(|cache| cache.sweep());
+            let mut previous_sweep = 0;
+            while dropped.recv_timeout(period) == Err(RecvTimeoutError::Timeout)
+                && let Some(cache) = cache.upgrade()
+            {
+                cache.evict_unused_since(previous_sweep);
+                previous_sweep = cache.tick();
             }
         };
         let thread = std::thread::Builder::new().name("recall-sweeper".into()).spawn(sweep);
-        *sweeper = thread.ok().map(|_| alive);
+        state.sweeper = thread.ok().map(|_| alive);
     }
 
-    /// Drops what has not been used since the sweep before.
-    fn sweep(&self) {
-        for (key, (slot, _)) in self.slots.iter() {
-            if slot.try_read().is_some_and(|cached| cached.idle.swap(true, Ordering::Relaxed)) {
-                self.remove(key);
+    fn evict_unused_since(&self, tick: u64) {
+        let is_idle = |index: &ScopeIndex| index.last_used() < tick;
+        for index in self.all() {
+            if is_idle(&index) && self.remove_if(index.key(), is_idle) {
+                self.counters.evictions.increment();
             }
         }
+    }
+}
+
+impl State {
+    /// Makes way for an over-size index whose load began at `tick`. Any other that a recall holds,
+    /// or has used since then, would be in memory beside it even with no cache, so it may stay.
+    fn take_oversize_unused_since(&mut self, tick: u64) -> impl Iterator<Item = Entry> {
+        let is_unused = move |_: &Key, entry: &mut Entry| {
+            entry.index.last_used() < tick && Arc::strong_count(&entry.index) == 1
+        };
+        self.oversize.extract_if(is_unused).map(|(_, entry)| entry)
+    }
+}
+
+impl Entry {
+    /// About what a scope takes beside its index: its address, and its place in the cache's tables.
+    const OVERHEAD: usize = size_of::<ScopeIndex>() + 384;
+    /// Freeing more bytes than this takes too long for an executor.
+    const FREED_INLINE: usize = 1 << 20;
+
+    fn new(index: &Arc<ScopeIndex>) -> Self {
+        let bytes = Self::OVERHEAD + index.scope().path().len() + index.index.bytes();
+        Self { index: index.clone(), bytes }
+    }
+
+    fn free(self) {
+        if self.bytes > Self::FREED_INLINE {
+            blocking::unblock(move || drop(self)).detach();
+        }
+    }
+}
+
+#[derive(Clone)]
+struct ByBytes;
+
+impl Weighter<Key, Entry> for ByBytes {
+    fn weight(&self, _: &Key, entry: &Entry) -> u64 {
+        entry.bytes as u64
+    }
+}
+
+/// Hands what an insertion evicts back to the caller, who frees it after unlocking.
+#[derive(Clone)]
+struct HandBack;
+
+impl Lifecycle<Key, Entry> for HandBack {
+    type RequestState = Vec<Entry>;
+
+    fn on_evict(&self, evicted: &mut Vec<Entry>, _: Key, entry: Entry) {
+        evicted.push(entry);
     }
 }

@@ -1,21 +1,20 @@
-//! The application's embedding model, and the vectors that it is asked for.
+//! The application's embedding model.
 
 use std::error::Error;
 use std::pin::Pin;
 use std::sync::Arc;
 
-use tracing::{Instrument, debug_span};
+use crate::error::MemoryError;
+use crate::memory::limits;
+use crate::store::backend::Embedding;
 
-use super::Recaller;
-use crate::memory::walk::Walk;
-use crate::memory::{Memory, MemoryError, limits};
-use crate::scope::Version;
-use crate::store::backend::{Embedding, Row};
-
-/// A model that turns texts into vectors, for [`Memory::with_embedder`].
+/// A model that turns texts into vectors, for
+/// [`Memory::with_embedder`](crate::Memory::with_embedder).
 ///
-/// No lock is held while it runs. If it fails, the call that needed it returns
-/// [`MemoryError::Embedder`] and has changed nothing.
+/// No lock is held while it runs. If it fails or misses its deadline, a recall goes by keywords
+/// alone and a memory is stored with no vector, unless the memory is
+/// [strict](crate::Memory::with_strict_embedder). After a failure it may be given the word "hello",
+/// which tells a text that it refuses from an outage.
 ///
 /// ```
 /// use std::convert::Infallible;
@@ -109,7 +108,7 @@ impl<E: Embedder> ErasedEmbedder for E {
     }
 
     fn embed<'a>(&'a self, kind: Texts, texts: &'a [&'a str]) -> Embedded<'a> {
-        let embed = async move {
+        Box::pin(async move {
             let model: Arc<str> = Embedder::model(self).into();
             limits::check_name("embedder's model", &model).map_err(|error| {
                 MemoryError::Embedder { transient: false, source: error.into() }
@@ -134,78 +133,6 @@ impl<E: Embedder> ErasedEmbedder for E {
                 Ok(Embedding { model: model.clone(), values: values.into() })
             });
             checked.collect()
-        };
-        Box::pin(embed.instrument(debug_span!("embed", texts = texts.len())))
-    }
-}
-
-impl Recaller {
-    pub(crate) fn has_embedder(&self) -> bool {
-        self.embedder.is_some()
-    }
-
-    /// Gives a vector to those of `rows` that have none.
-    pub(crate) async fn embed(&self, rows: &mut [Row]) -> Result<(), MemoryError> {
-        let Some(embedder) = &self.embedder else {
-            return Ok(());
-        };
-        let mut rows: Vec<_> = rows
-            .iter_mut()
-            .filter(|row| row.vector.is_none() && row.is_searchable() && !is_blank(&row.text))
-            .collect();
-        for batch in rows.chunks_mut(embedder.batch_size()) {
-            let texts: Vec<_> = batch.iter().map(|row| &*row.text).collect();
-            let vectors = embedder.embed(Texts::Memories, &texts).await?;
-            for (row, vector) in batch.iter_mut().zip(vectors) {
-                row.vector = Some(Arc::new(vector));
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) async fn embed_query(&self, text: &str) -> Result<Option<Embedding>, MemoryError> {
-        match &self.embedder {
-            Some(embedder) if !is_blank(text) => {
-                Ok(embedder.embed(Texts::Queries, &[text]).await?.pop())
-            }
-            _ => Ok(None),
-        }
-    }
-}
-
-/// Hosted models refuse such text.
-fn is_blank(text: &str) -> bool {
-    text.trim().is_empty()
-}
-
-impl<V: Version> Memory<V> {
-    /// Embeds every memory that has no vector of the embedder's model, and counts them.
-    ///
-    /// Call it after setting or changing the embedder. Each batch is saved as it is done, so after a
-    /// failure or a crash the next call does only what is left. Recalls and writes go on meanwhile,
-    /// and nothing but vectors changes.
-    ///
-    /// # Errors
-    ///
-    /// [`NoEmbedder`](MemoryError::NoEmbedder), or the failure of the embedder or the store.
-    pub async fn reembed(&self) -> Result<u64, MemoryError> {
-        let recaller = &self.shared.recaller;
-        let embedder = recaller.embedder.as_ref().ok_or(MemoryError::NoEmbedder)?;
-        let is_done = |row: &Row| {
-            row.vector.as_ref().is_some_and(|vector| *vector.model == *embedder.model())
-        };
-        let reembed = async {
-            let (mut walk, mut embedded) = (Walk::new::<V>(self.shared.clone(), None), 0);
-            while let Some((scope, mut rows)) = walk.next().await? {
-                rows.retain(|row| !is_done(row) && !is_blank(&row.text));
-                for batch in rows.chunks_mut(embedder.batch_size()) {
-                    batch.iter_mut().for_each(|row| row.vector = None);
-                    recaller.embed(batch).await?;
-                    embedded += self.shared.attach_vectors(&scope, batch.to_vec()).await?;
-                }
-            }
-            Ok(embedded)
-        };
-        reembed.instrument(debug_span!("reembed")).await
+        })
     }
 }

@@ -79,13 +79,7 @@ impl StoredScope {
     pub(super) fn sync(&self, held: Option<Revision>) -> Synced {
         let log = |held| Ok::<_, Infallible>(self.changed(held));
         let Ok(synced) = Synced::choose(self.head, held, log, |id| Ok(self.rows.get(id).cloned()));
-        match synced {
-            Synced::Stale(head) => Synced::Full {
-                revision: head.revision,
-                rows: self.rows.after(0).cloned().collect(),
-            },
-            synced => synced,
-        }
+        synced
     }
 
     pub(super) fn changed(&self, held: Revision) -> Option<Changed> {

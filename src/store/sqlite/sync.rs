@@ -61,23 +61,7 @@ pub(super) fn sync(
             row.iter().try_for_each(|row| allowance.spend_on_row(row))?;
             Ok(row)
         };
-        let synced = Synced::choose(head, held, log, row)?;
-        if let Synced::Stale(_) = synced {
-            allowance.spend_on_lookups(head.rows)?;
-            let range = crate::store::backend::Range::Written { after: 0, kind: None };
-            let scan = crate::store::backend::Scan {
-                range,
-                live_at: None,
-                vectors: true,
-                rows: u32::MAX,
-                bytes: u64::MAX,
-            };
-            return Ok(Synced::Full {
-                revision: head.revision,
-                rows: rows::scan(db, key, &scan)?.rows,
-            });
-        }
-        Ok(synced)
+        Synced::choose(head, held, log, row)
     };
     scope.lineage().iter().zip(held).map(level).collect()
 }
