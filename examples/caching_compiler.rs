@@ -6,8 +6,8 @@
 use std::{collections::HashMap, error::Error};
 
 use scoped_recall::{
-    Authored, ContractError, Contribution, HydratedSource, Scope, V0, Version,
-    compiler::{CacheKey, Content, View, write_untrusted},
+    Authored, CompileError, Contribution, HydratedSource, Prompt, Scope, V0, Version,
+    compiler::{CacheKey, Content, Placement, Resolved, write_untrusted},
     contribution_id, scope,
 };
 
@@ -20,7 +20,7 @@ struct CachingCompiler {
     hits: usize,
 }
 
-/// Instructions for the system role, and recalled text for the user role.
+/// The text for the system role, and that for the user role.
 #[derive(Debug, Default, PartialEq)]
 struct Rendered {
     system: String,
@@ -28,65 +28,42 @@ struct Rendered {
 }
 
 impl CachingCompiler {
-    fn compile<V: Version>(
-        &mut self,
-        scope: &Scope<V>,
-        turn: u64,
-        contributions: &[Contribution<V>],
-    ) -> Result<Rendered, ContractError> {
-        let mut ordered: Vec<_> = contributions.iter().collect();
-        ordered.sort_by_key(|contribution| {
-            let spec = contribution.spec();
-            (spec.layer, spec.tier, spec.order, &spec.id)
-        });
+    fn compile<V: Version>(&mut self, prompt: &Prompt<V>) -> Result<Rendered, CompileError> {
         let mut rendered = Rendered::default();
-        for contribution in ordered {
-            let part = match contribution.view() {
-                View::Authored { .. } => &mut rendered.system,
-                View::Recalled { .. } => &mut rendered.context,
+        // `resolve` checks every scope and id before it gives anything, so a hit skips no check.
+        for item in prompt.resolve()? {
+            let part = match item.placement() {
+                Placement::System => &mut rendered.system,
+                Placement::Standing | Placement::PerTurn => &mut rendered.context,
             };
-            part.push_str(&self.text_of(contribution, scope, turn)?);
+            match item.cache_key() {
+                Some(key) => {
+                    self.hits += usize::from(self.cache.contains_key(&key));
+                    part.push_str(self.cache.entry(key).or_insert_with(|| render(&item)));
+                }
+                None => part.push_str(&render(&item)),
+            }
         }
         rendered.system.push_str(NOTICE);
         Ok(rendered)
     }
-
-    fn text_of<V: Version>(
-        &mut self,
-        contribution: &Contribution<V>,
-        scope: &Scope<V>,
-        turn: u64,
-    ) -> Result<String, ContractError> {
-        // Asking for the key checks the binding, so a hit cannot skip that check.
-        let Some(key) = contribution.cache_key(scope, turn)? else {
-            return render(contribution, scope, turn);
-        };
-        if let Some(text) = self.cache.get(&key) {
-            self.hits += 1;
-            return Ok(text.clone());
-        }
-        let text = render(contribution, scope, turn)?;
-        // A live source may have changed since it gave the key.
-        if contribution.cache_key(scope, turn)?.as_ref() == Some(&key) {
-            self.cache.insert(key, text.clone());
-        }
-        Ok(text)
-    }
 }
 
-fn render<V: Version>(
-    contribution: &Contribution<V>,
-    scope: &Scope<V>,
-    turn: u64,
-) -> Result<String, ContractError> {
+fn render<V: Version>(item: &Resolved<'_, V>) -> String {
     let mut text = String::new();
-    match contribution.read(scope, turn)? {
+    match item.content() {
         Content::Authored(instructions) => text.push_str(instructions),
         Content::Recalled(reading) => {
-            write_untrusted(&mut text, contribution.id(), reading.passages())
+            write_untrusted(&mut text, &item.spec().id, reading.passages())
         }
     }
-    Ok(text + "\n")
+    text + "\n"
+}
+
+fn prompt_of(scope: &Scope<V0>, contributions: &[Contribution<V0>]) -> Prompt<V0> {
+    let mut prompt = Prompt::at(scope);
+    prompt.extend(contributions);
+    prompt
 }
 
 /// Every tenant has the same ids and the default sharing, so only the keys keep them apart.
@@ -105,7 +82,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut compiler = CachingCompiler::default();
     for (tenant, tone, memory) in [&acme, &globex, &acme] {
         let Rendered { system, context } =
-            compiler.compile(tenant, 0, &contributions(tenant, tone, memory))?;
+            compiler.compile(&prompt_of(tenant, &contributions(tenant, tone, memory)))?;
         println!("== {tenant}, {} cache hits so far\n{system}{context}", compiler.hits);
     }
     Ok(())

@@ -35,7 +35,7 @@ impl Budget {
     /// At most `limit` tokens, as `counter` counts them.
     ///
     /// The counts of parts need not add up to the count of the whole. Both the whole text and
-    /// its separate parts will fit. `counter` is called a few times if everything fits, and about
+    /// its separate parts will fit. `counter` is called about ten times if everything fits, and about
     /// once more for each passage if not.
     #[must_use]
     pub const fn tokens<C: Fn(&str) -> usize>(limit: usize, counter: C) -> Budget<C> {

@@ -9,7 +9,7 @@ mod wire;
 
 pub use budget::Budget;
 pub use message::Message;
-pub use tool_call::{ToolCall, ToolCallError};
+pub use tool_call::ToolCall;
 
 pub(crate) use budget::Meter;
 pub(crate) use message::Role;

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde_json::{Map, Value};
 
+use crate::error::ToolCallError;
+
 /// The longest name of a tool that every provider takes.
 const MAX_NAME_BYTES: usize = 64;
 
@@ -22,18 +24,6 @@ pub struct ToolCall {
     id: String,
     name: String,
     arguments: String,
-}
-
-/// Why no provider's request could hold a tool call.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ToolCallError {
-    /// The name is empty, too long, or has a forbidden character.
-    #[error("The name of a tool must be 1 to 64 of the characters A-Z a-z 0-9 _ -.")]
-    InvalidName,
-    /// The arguments are not a JSON object.
-    #[error("The arguments of a tool call must be a JSON object.")]
-    InvalidArguments,
 }
 
 impl ToolCall {

@@ -1,172 +1,162 @@
-//! Escapes what could take a passage out of its line or its block, and nothing else.
+//! Escapes what could take a passage out of its place in a block, and nothing else.
+//!
+//! Every rule is in [`must_escape`]. A rule that looks ahead stops at the next opening bracket, so
+//! time is linear in the text.
 
 use std::fmt::Write;
 
-/// How many bytes are screened at once. The screens have no branches, so they compile to SIMD.
-const CHUNK: usize = 32;
+/// Follows each line break of a passage, so that only a real passage starts at the margin.
+const INDENT: &str = "  ";
 
-/// Appends `text`, with each dangerous character as an XML character reference.
-#[inline(always)]
-pub(super) fn push_escaped(out: &mut String, text: &str) {
-    match plain_prefix(text.as_bytes()) {
-        plain if plain == text.len() => out.push_str(text),
-        plain => push_suspect(out, text, plain),
-    }
+/// What the rules need to know of the text before a character.
+#[derive(Default)]
+struct Before {
+    follows_closing_bracket: bool,
+    /// Whether a line break has passed.
+    past_first_line: bool,
+    /// Whether the current line has had a letter. Labels stand before the first one.
+    line_has_letter: bool,
+    /// How many invisible characters stand directly before this one.
+    invisible_run: usize,
 }
 
-/// Looks closely at the chunk at `start`, and at each later one that the screens stop at.
-#[inline(never)]
-fn push_suspect(out: &mut String, text: &str, mut start: usize) {
-    let mut copied = 0;
-    while start < text.len() {
-        let rest = &text.as_bytes()[start..];
-        let (chunk, after) = rest.split_at(CHUNK.min(rest.len()));
-        let mut suspects = (chunk.iter())
-            .rfold(0_u32, |bits, &byte| bits << 1 | u32::from(SUSPECTS[usize::from(byte)]));
-        while suspects != 0 {
-            let at = start + suspects.trailing_zeros() as usize;
-            suspects &= suspects - 1;
-            if let Some(character) = dangerous_at(text, at) {
-                out.push_str(&text[copied..at]);
-                push_reference(out, character);
-                copied = at + character.len_utf8();
+/// Appends a passage's text, with its further lines indented and each dangerous character written
+/// as an XML character reference.
+pub(super) fn push_text(out: &mut String, text: &str) {
+    push_escaped(out, text, |_| false);
+}
+
+/// Appends a name that stands inside a label, which it must neither close nor break.
+pub(super) fn push_name(out: &mut String, name: &str) {
+    push_escaped(out, name, |character| matches!(narrow(character), '[' | ']' | '\r' | '\n'));
+}
+
+fn push_escaped(out: &mut String, mut text: &str, also_escape: impl Fn(char) -> bool) {
+    let mut before = Before::default();
+    while let Some(character) = text.chars().next() {
+        // No rule escapes ASCII letters or spaces, so a run of them is copied at once.
+        let (piece, after) = text.split_at(match character {
+            'a'..='z' | 'A'..='Z' => {
+                text.bytes().take_while(|&byte| byte.is_ascii_alphabetic() || byte == b' ').count()
             }
+            _ => character.len_utf8(),
+        });
+        if also_escape(character) || must_escape(&before, character, after) {
+            push_reference(out, character);
+        } else if character == '\n' {
+            out.extend([piece, INDENT]);
+            before.past_first_line = true;
+            before.line_has_letter = false;
+        } else {
+            out.push_str(piece);
+            before.line_has_letter = before.line_has_letter || character.is_alphabetic();
         }
-        start += chunk.len() + plain_prefix(after);
+        let invisible = is_variation_selector(character) || is_zero_width(character);
+        before.invisible_run = if invisible { before.invisible_run + 1 } else { 0 };
+        before.follows_closing_bracket = narrow(character) == ']';
+        text = after;
     }
-    out.push_str(&text[copied..]);
 }
 
-/// A length within which no dangerous character starts. For ordinary text it is all of it.
-#[inline(always)]
-fn plain_prefix(bytes: &[u8]) -> usize {
-    let mut start = 0;
-    // ASCII has a screen of its own, with a third of the work.
-    let starts_as_ascii = bytes.first().is_some_and(u8::is_ascii);
-    while starts_as_ascii
-        && let Some(chunk) = window::<CHUNK>(bytes, start)
-        && none(|at| within(chunk[at], b'~', 0x1f) | is_markup(chunk[at]))
-    {
-        start += CHUNK;
-        if start >= bytes.len() {
-            return bytes.len();
-        }
-    }
-    while let Some(wide) = window::<{ CHUNK + 2 }>(bytes, start)
-        && none(|at| is_suspect(wide[at]) | is_suspect_triple(wide[at], wide[at + 1], wide[at + 2]))
-    {
-        start += CHUNK;
-        // This screen looks two bytes ahead, so it never judges the last two.
-        if let Some((judged, &[one, two])) = bytes.split_last_chunk()
-            && start >= judged.len()
-        {
-            let suspect = SUSPECTS[usize::from(one)] | SUSPECTS[usize::from(two)];
-            return if suspect { judged.len() } else { bytes.len() };
-        }
-    }
-    start
-}
+fn must_escape(before: &Before, character: char, after: &str) -> bool {
+    match narrow(character) {
+        // Tags, and the special tokens of most models. `≮` and `≯` decompose to `<` and `>`.
+        '<' | '>' | '≮' | '≯' | '◁' | '▷' => true,
+        // `〈|EOS|〉`, in both code points of that bracket.
+        '\u{3008}' | '\u{2329}' => starts_with(after, '|'),
+        '[' => opens_special_token(after) || opens_label(before, after),
+        // `]~b]` and `[e~[`.
+        '~' => before.follows_closing_bracket || starts_with(after, '['),
+        // An `&` that would read as a reference, so that no two texts look the same.
+        '&' => ["lt;", "gt;", "amp;", "#"].iter().any(|name| after.starts_with(name)),
 
-/// The `N` bytes at `start`, or else the last `N`, so that the end needs no loop of its own.
-#[inline]
-fn window<const N: usize>(bytes: &[u8], start: usize) -> Option<&[u8; N]> {
-    bytes[start.min(bytes.len().checked_sub(N)?)..].first_chunk()
-}
-
-#[inline]
-fn none(test: impl Fn(usize) -> bool) -> bool {
-    (0..CHUNK).fold(0, |found, at| found | u8::from(test(at))) == 0
-}
-
-/// Whether `byte` is in `first..=last`, a range that may wrap round from 0xff to 0. It is signed
-/// because x86 has a single instruction only for that comparison.
-#[inline]
-const fn within(byte: u8, first: u8, last: u8) -> bool {
-    let shift = 0x80_u8.wrapping_sub(first);
-    byte.wrapping_add(shift).cast_signed() <= last.wrapping_add(shift).cast_signed()
-}
-
-/// `&`, `<`, `>` or `[`.
-#[inline]
-const fn is_markup(byte: u8) -> bool {
-    (byte == b'&') | (byte | 2 == b'>') | (byte == b'[')
-}
-
-/// Whether a dangerous character of one, two or four bytes can start with this byte.
-#[inline]
-const fn is_suspect(byte: u8) -> bool {
-    within(byte, 0xf3, 0x1f) | is_markup(byte) | within(byte, b'~', 0x7f) | (byte == 0xc2)
-}
-
-/// Whether these bytes can be a dangerous character. Curly quotes, dashes and full-width
-/// punctuation start as those do, and are too common to stop for.
-#[inline]
-const fn is_suspect_triple(first: u8, second: u8, third: u8) -> bool {
-    let punctuation = (first == 0xe2) & within(third, 0xa0, 0x7f);
-    let small_or_wide = (second == 0xb9) | (within(third, 0x9c, 0x7f) & (third != 0x9f));
-    punctuation | ((first == 0xef) & small_or_wide)
-}
-
-/// Whether any dangerous character can start with a byte.
-const SUSPECTS: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < table.len() {
-        table[byte] = is_suspect(byte as u8) || matches!(byte, 0xe2 | 0xef);
-        byte += 1;
-    }
-    table
-};
-
-/// The character that starts at `at`, if it must be escaped.
-fn dangerous_at(text: &str, at: usize) -> Option<char> {
-    let (before, rest) = text.split_at(at);
-    let mut characters = rest.chars();
-    let character = characters.next()?;
-    let after = characters.as_str();
-    let dangerous = match character {
-        '<' | '>' | '＜' | '＞' | '﹤' | '﹥' | '≮' | '≯' => true,
-        // Controls, and the two line breaks that are not controls.
+        '\t' | '\n' => false,
+        '\r' => !after.starts_with('\n'),
+        // The other controls, and the two line breaks that are not controls.
         '\0'..='\u{1f}' | '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' => true,
         // Bidirectional embeddings and overrides; invisible operators and isolates.
         '\u{202a}'..='\u{202e}' | '\u{2061}'..='\u{206f}' => true,
         // Annotation marks and tag characters, which hide text from a person but not a model.
         '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e007f}' => true,
-        '[' | '［' | '﹇' => completes_marker(after),
-        '~' | '～' => {
-            before.ends_with(|c| narrow(c) == ']') || after.starts_with(|c| narrow(c) == '[')
-        }
-        '&' => ["lt;", "gt;", "amp;", "#"].iter().any(|name| after.starts_with(name)),
+        // The Hangul fillers, which are letters that show nothing.
+        '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' => true,
+
+        // Real text has one selector after a visible character, and at most two invisible
+        // characters in a row. A longer run can spell a hidden message.
+        _ if is_variation_selector(character) => before.invisible_run >= 1,
+        _ if is_zero_width(character) => before.invisible_run >= 2,
         _ => false,
-    };
-    dangerous.then_some(character)
+    }
 }
 
-/// Whether `after` makes its opening bracket a marker such as `[INST]`, `[/TOOL_CALLS]`, `[gMASK]`
-/// or `[|system|]`. Brackets as people use them, `[1]` or `[laughs]`, are not.
-fn completes_marker(after: &str) -> bool {
-    let mut rest = after.chars().map(narrow).peekable();
-    if rest.peek() == Some(&'|') {
+/// Whether `after` makes its `[` a token such as `[INST]`, `[/TOOL_CALLS]`, `[gMASK]`, `[unused9]`,
+/// `[control_8]` or `[|system|]`. Brackets as people use them, `[1]` or `[laughs]`, are not.
+fn opens_special_token(after: &str) -> bool {
+    if starts_with(after, '|') {
         return true;
     }
-    rest.next_if_eq(&'/');
-    rest.next_if(char::is_ascii_lowercase);
-    let mut capitals = 0;
-    let end = rest.find(|character| {
-        capitals += usize::from(character.is_ascii_uppercase());
-        !matches!(character, 'A'..='Z' | '0'..='9' | '_')
-    });
-    end == Some(']') && capitals >= 3
+    let Some(word) = bracketed(after) else { return false };
+    let word: String = word.chars().map(narrow).collect();
+    let word = word.strip_prefix('/').unwrap_or(&word);
+
+    let capitals = word.strip_prefix(|first: char| first.is_ascii_lowercase()).unwrap_or(word);
+    let in_capitals = capitals.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_' | '@'))
+        && capitals.chars().filter(char::is_ascii_uppercase).count() >= 3;
+    let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    let reserved = stem != word && matches!(stem, "unused" | "control_");
+    in_capitals || reserved
 }
 
-/// The ASCII character that a tokenizer's normalisation makes of a full-width one.
+/// Whether a `[` could pass for the start of a passage's number, date or document.
+fn opens_label(before: &Before, after: &str) -> bool {
+    if before.line_has_letter {
+        return false;
+    }
+    // The real labels stand here, so no bracket of the text may join them.
+    if !before.past_first_line {
+        return true;
+    }
+    // A further line could pose as another passage, by a number or a date. `[1, 2]` is neither.
+    bracketed(after).is_some_and(|inside| {
+        inside.contains(char::is_numeric)
+            && !inside.contains(|c: char| c.is_alphabetic() || c == ',')
+    })
+}
+
+/// The text up to the `]` that closes an opening bracket, unless another opens first.
+fn bracketed(after: &str) -> Option<&str> {
+    let (inside, rest) = after.split_at(after.find(|c| matches!(narrow(c), '[' | ']'))?);
+    starts_with(rest, ']').then_some(inside)
+}
+
+fn starts_with(text: &str, ascii: char) -> bool {
+    text.starts_with(|first| narrow(first) == ascii)
+}
+
+/// The ASCII character that a tokenizer's normalisation (NFKC) makes of a wide or small form.
 fn narrow(character: char) -> char {
     match character {
         '！'..='～' => char::from((u32::from(character) - u32::from('！')) as u8 + b'!'),
+        '﹤' => '<',
+        '﹥' => '>',
         '﹇' => '[',
         '﹈' => ']',
+        '︿' => '\u{3008}',
         _ => character,
     }
+}
+
+fn is_variation_selector(character: char) -> bool {
+    matches!(character, '\u{180b}'..='\u{180d}' | '\u{180f}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+/// Joiners, direction marks, and spaces and hyphens that show nothing.
+fn is_zero_width(character: char) -> bool {
+    matches!(
+        character,
+        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'
+            ..='\u{200f}' | '\u{2060}' | '\u{feff}'
+    )
 }
 
 fn push_reference(out: &mut String, character: char) {
@@ -174,28 +164,8 @@ fn push_reference(out: &mut String, character: char) {
         '<' => out.push_str("&lt;"),
         '>' => out.push_str("&gt;"),
         '&' => out.push_str("&amp;"),
-        '\n' => out.push_str("&#xA;"),
         _ => {
             let _infallible = write!(out, "&#x{:X};", u32::from(character));
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_screens_let_no_dangerous_character_past() {
-        let padding = "x".repeat(CHUNK);
-        for character in '\0'..=char::MAX {
-            for after in ["INST]", "[", "lt;"] {
-                let text = format!("{character}{after}{padding}");
-                if dangerous_at(&text, 0).is_some() {
-                    assert_eq!(plain_prefix(text.as_bytes()), 0, "{character:?}");
-                    assert!(SUSPECTS[usize::from(text.as_bytes()[0])], "{character:?}");
-                }
-            }
         }
     }
 }

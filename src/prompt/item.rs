@@ -1,125 +1,76 @@
 //! One contribution in a draft, and what is kept of it.
 
-use super::{DropReason, DroppedPassage, ReportEntry, compiled::SEPARATOR};
-use crate::contribution::{Content, Declaration, Layer, Passage, write_untrusted};
+use super::{
+    parts::Placement,
+    report::{DropReason, DroppedPassage, ReportEntry},
+    resolved::Resolved,
+};
+use crate::{
+    contribution::{Content, Declaration, Passage},
+    scope::Version,
+};
 
 /// One contribution. Its pieces are what a budget keeps or drops: each passage, or the whole of
 /// authored text.
 pub(super) struct Item<'a> {
     pub(super) spec: &'a Declaration,
-    /// `None` if an offline compile could not read it.
-    pub(super) content: Option<Content<'a>>,
-    /// Why each piece is dropped. Empty, and so unallocated, until one is.
-    verdicts: Vec<Option<DropReason>>,
+    pub(super) placement: Placement,
+    pub(super) content: &'a Content<'a>,
+    skipped_offline: bool,
+    /// For each piece, best first: why it is dropped, or `None` if it is kept.
+    pub(super) dropped: Vec<Option<DropReason>>,
 }
 
 impl<'a> Item<'a> {
-    #[inline]
-    pub(super) fn new(spec: &'a Declaration, content: Option<Content<'a>>) -> Self {
-        Self { spec, content, verdicts: Vec::new() }
-    }
-
-    #[inline]
-    pub(super) fn is_authored(&self) -> bool {
-        matches!(self.content, Some(Content::Authored(_)))
-    }
-
-    #[inline]
-    pub(super) fn is_recall_on(&self, layer: Layer) -> bool {
-        !self.is_authored() && self.spec.layer == layer
-    }
-
-    /// Whether it stands before the last cache mark.
-    #[inline]
-    pub(super) fn is_cached(&self) -> bool {
-        self.spec.layer < Layer::L2
-    }
-
-    #[inline]
-    pub(super) fn piece_count(&self) -> usize {
-        match &self.content {
+    /// An item with every piece dropped, until the budget admits it.
+    pub(super) fn new<V: Version>(resolved: &'a Resolved<'a, V>) -> Self {
+        let pieces = match resolved.content() {
             // Providers refuse a blank block.
-            Some(Content::Authored(text)) => usize::from(!text.trim_start().is_empty()),
-            _ => self.passages().len(),
-        }
-    }
-
-    #[inline]
-    pub(super) fn verdict(&self, piece: usize) -> Option<DropReason> {
-        self.verdicts.get(piece).copied().flatten()
-    }
-
-    #[inline]
-    pub(super) fn set_verdict(&mut self, piece: usize, verdict: Option<DropReason>) {
-        if self.verdicts.is_empty() {
-            self.verdicts = vec![None; self.piece_count()];
-        }
-        self.verdicts[piece] = verdict;
-    }
-
-    #[inline]
-    pub(super) fn passages(&self) -> &[Passage] {
-        match &self.content {
-            Some(Content::Recalled(reading)) => reading.passages(),
-            _ => &[],
-        }
-    }
-
-    #[inline]
-    pub(super) fn kept_passages(&self) -> impl Iterator<Item = &Passage> {
-        let ranked = self.passages().iter().enumerate();
-        ranked.filter(|(rank, _)| self.verdict(*rank).is_none()).map(|(_, passage)| passage)
-    }
-
-    #[inline]
-    pub(super) fn keeps_anything(&self) -> bool {
-        (0..self.piece_count()).any(|piece| self.verdict(piece).is_none())
-    }
-
-    pub(super) fn write_kept(&self, out: &mut String) {
-        match self.verdicts.is_empty() {
-            true => self.write(out, self.passages()),
-            false => self.write(out, self.kept_passages()),
-        }
-    }
-
-    /// Writes its authored text, or else `passages` as its block.
-    #[inline]
-    pub(super) fn write<'p>(
-        &self,
-        out: &mut String,
-        passages: impl IntoIterator<Item = &'p Passage>,
-    ) {
-        match self.content {
-            Some(Content::Authored(text)) => out.push_str(text),
-            _ => write_untrusted(out, &self.spec.id, passages),
-        }
-    }
-
-    /// Enough to write it without growing the buffer, unless it has many escapes.
-    #[inline]
-    pub(super) fn size_hint(&self) -> usize {
-        const WRAPPER: usize = 64;
-        const BULLET_AND_DATE: usize = 24;
-        let line = |passage: &Passage| passage.text().expose().len() + BULLET_AND_DATE;
-        let body: usize = match self.content {
-            Some(Content::Authored(text)) => return text.len() + SEPARATOR.len(),
-            _ if self.verdicts.is_empty() => self.passages().iter().map(line).sum(),
-            _ => self.kept_passages().map(line).sum(),
+            Content::Authored(text) => usize::from(!text.trim_start().is_empty()),
+            Content::Recalled(reading) => reading.passages().len(),
         };
-        WRAPPER + self.spec.id.as_str().len() + body
+        Self {
+            spec: resolved.spec(),
+            placement: resolved.placement(),
+            content: resolved.content(),
+            skipped_offline: resolved.skipped_offline(),
+            dropped: vec![Some(DropReason::OverBudget); pieces],
+        }
     }
 
-    #[inline]
-    pub(super) fn report(&self) -> ReportEntry {
-        let mut dropped_passages = Vec::new();
-        for (rank, verdict) in (0..self.passages().len()).zip(&self.verdicts) {
-            dropped_passages.extend(verdict.map(|reason| DroppedPassage { rank, reason }));
+    pub(super) fn is_authored(&self) -> bool {
+        matches!(self.content, Content::Authored(_))
+    }
+
+    pub(super) fn is_recall_in(&self, placement: Placement) -> bool {
+        !self.is_authored() && self.placement == placement
+    }
+
+    pub(super) fn passages(&self) -> &'a [Passage] {
+        match self.content {
+            Content::Recalled(reading) => reading.passages(),
+            Content::Authored(_) => &[],
         }
-        let dropped = match self.content {
-            None => Some(DropReason::Offline),
+    }
+
+    pub(super) fn kept_passages(&self) -> impl Iterator<Item = &'a Passage> {
+        let pieces = self.passages().iter().zip(&self.dropped);
+        pieces.filter(|(_, dropped)| dropped.is_none()).map(|(passage, _)| passage)
+    }
+
+    pub(super) fn keeps_anything(&self) -> bool {
+        self.dropped.contains(&None)
+    }
+
+    pub(super) fn report(&self) -> ReportEntry {
+        let dropped_passages: Vec<_> = (0..self.passages().len())
+            .filter_map(|rank| Some(DroppedPassage { rank, reason: self.dropped[rank]? }))
+            .collect();
+        let dropped = match self.dropped.first() {
+            _ if self.skipped_offline => Some(DropReason::Offline),
             _ if self.keeps_anything() => None,
-            _ => self.verdict(0).or(Some(DropReason::Empty)),
+            Some(&best) => best,
+            None => Some(DropReason::Empty),
         };
         let Declaration { id, capability, layer, tier, sharing, .. } = self.spec;
         ReportEntry {

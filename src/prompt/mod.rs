@@ -1,22 +1,24 @@
-//! The reference prompt compiler. It uses only the public API of `contribution` and `scope`.
+//! The reference prompt compiler. It starts from [`Prompt::resolve`], as any other compiler can.
 
 mod compiled;
 mod draft;
-mod error;
+mod fill;
 mod fit;
+pub(crate) mod for_compilers;
 mod item;
-mod providers;
+mod parts;
 pub mod report;
+mod request;
+mod resolved;
 mod value;
 
 pub use compiled::Compiled;
-pub use error::CompileError;
 pub use value::Prompt;
 
-/// What the crate exports as `compiler`.
-pub(crate) mod for_compilers {}
-
-use report::{DropReason, DroppedPassage, Report, ReportEntry};
+/// What the crate exports as `typestate`.
+pub(crate) mod rules {
+    pub use super::compiled::NeverOneText;
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/prompts.md")]

@@ -77,6 +77,9 @@ pub struct DroppedPassage {
 pub enum DropReason {
     /// It did not fit in what was left of the budget.
     OverBudget,
+    /// It did not fit in its contribution's [cap](crate::Builder::cap), or in the half of the room
+    /// that L1 recalls get.
+    OverCap,
     /// Authored text or the notice did not fit, and no recall goes in without them.
     InstructionsDropped,
     /// A passage with the same text and date is on L1.

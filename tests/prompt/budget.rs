@@ -6,7 +6,7 @@ use std::cell::Cell;
 use fastrand::Rng;
 use scoped_recall::{
     Budget, CompileError, Compiled, Message, Prompt, V0, layer,
-    report::DropReason::{Empty, InstructionsDropped, OverBudget},
+    report::DropReason::{Empty, InstructionsDropped, OverBudget, OverCap},
     sharing,
 };
 use serde_json::json;
@@ -32,7 +32,8 @@ fn all_that_is_written_fits_in_bytes_and_nothing_unpinned_fails() {
             assert_eq!(compiled.as_str().contains(NOTICE), compiled.report().notice);
             assert!(compiled.report().notice || !compiled.as_str().contains("<untrusted-data"));
         }
-        assert_eq!(within(&prompt, all.as_str().len()).as_str(), all.as_str());
+        // Twice its size, since L1 may get only half.
+        assert_eq!(within(&prompt, 2 * all.as_str().len()).as_str(), all.as_str());
     }
 }
 
@@ -83,7 +84,7 @@ fn the_budget_goes_to_pinned_authored_notice_l1_and_l2_in_that_order() {
     let prompt = prompt()
         .with(authored("loose", "Be brief.").build())
         .with(authored("pinned", "Never lie.").layer(layer::L2).pinned().build())
-        .with(recalled("l1", ["tea"]).layer(layer::L1).build())
+        .with(recalled("l1", ["tea"]).layer(layer::L1).cap(100).build())
         .with(recalled("l2", ["jam"]).build());
     let mut stages = Vec::new();
     for budget in 10..300 {
@@ -235,4 +236,55 @@ fn the_report_says_what_was_kept_and_why_not_and_holds_no_text() {
         })
     );
     assert!(!format!("{compiled:?} {:?}", Message::user("secret")).contains("secret"));
+}
+
+/// Eighteen parts of 500 bytes.
+fn large_parts() -> Vec<String> {
+    (10..28).map(|number| format!("{number}{}", " word".repeat(100))).collect()
+}
+
+#[test]
+fn l1_gets_half_of_the_room_while_an_l2_recall_is_declared() {
+    let standing = prompt().with(recalled("l1", large_parts()).layer(layer::L1).build());
+    assert_eq!(entry(&within(&standing, 8_000), "l1").kept_passages, 15);
+
+    let found: Vec<_> = large_parts().iter().map(|part| part.to_uppercase()).collect();
+    let both = within(&standing.clone().with(recalled("l2", found).build()), 8_000);
+    assert_eq!(["l1", "l2"].map(|name| entry(&both, name).kept_passages), [7, 8]);
+    assert_eq!(dropped_passages(&both, "l1")[0], (7, OverCap));
+    assert_eq!(dropped_passages(&both, "l2")[0], (8, OverBudget));
+
+    let quiet = within(&standing.with(recalled("l2", NONE).build()), 8_000);
+    assert_eq!(quiet.standing(), both.standing());
+}
+
+#[test]
+fn a_cap_replaces_the_share_of_l1() {
+    for (cap, kept) in [(1_100, 2), (6_200, 12), (usize::MAX, 15)] {
+        let both = prompt()
+            .with(recalled("l1", large_parts()).layer(layer::L1).cap(cap).build())
+            .with(recalled("l2", ["jam"]).build());
+        assert_eq!(entry(&within(&both, 8_000), "l1").kept_passages, kept);
+    }
+}
+
+#[test]
+fn a_cap_bounds_its_block_exactly_and_leaves_the_rest_to_others() {
+    let texts = ["the best", "a second, which is a good deal longer", "<3>", "花子"];
+    for cap in 0..150 {
+        let expected = best_that_fit(&texts, |compiled| compiled.per_turn().unwrap().len() <= cap);
+        let capped = recalled("r", texts).cap(cap).build();
+        let compiled = whole(&prompt().with(capped).with(recalled("s", ["jam"]).build()));
+        let expected = whole(&recall_of(&expected).with(recalled("s", ["jam"]).build()));
+        assert_eq!(compiled.as_str(), expected.as_str());
+        assert!(dropped_passages(&compiled, "r").iter().all(|&(_, reason)| reason == OverCap));
+    }
+}
+
+#[test]
+fn a_cap_is_in_the_budgets_unit() {
+    let words = |text: &str| text.split_whitespace().count();
+    let capped = prompt().with(recalled("r", ["a b", "c d e", "f"]).cap(8).build());
+    let compiled = capped.compile(Budget::tokens(1_000, words)).unwrap();
+    assert_eq!(compiled.per_turn().unwrap(), block("r", &["a b", "f"]));
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fastrand::Rng;
-use scoped_recall::{Reading, Source, SourceRequest};
+use scoped_recall::{ContractError, Reading, Source, SourceRequest, compiler::conformance};
 
 use super::*;
 
@@ -37,7 +37,7 @@ fn the_cache_never_serves_one_tenants_recall_or_instructions_to_another() {
             system: format!("You plan meals.\nTone of {tenant}.\n{NOTICE}"),
             context: block("recall", memory) + &block("tickets", format!("secret of {tenant}")),
         };
-        assert_eq!(shared.compile(tenant, 0, &all).unwrap(), expected);
+        assert_eq!(shared.compile(&prompt_of(tenant, &all)).unwrap(), expected);
     }
     // The rules once; and for each tenant its tone, its tickets and three recalls.
     assert_eq!((shared.cache.len(), shared.hits), (21, 200 * 4 - 21));
@@ -48,13 +48,16 @@ fn a_warm_cache_still_refuses_another_tenants_contribution() {
     let (acme, globex) = (scope!("acme"), scope!("globex"));
     let mut compiler = CachingCompiler::default();
     let of_acme = contributions(&acme, "Answer in French.", "Alice is vegetarian");
-    compiler.compile(&acme, 0, &of_acme).unwrap();
+    compiler.compile(&prompt_of(&acme, &of_acme)).unwrap();
 
     let [_, tone, recall] = of_acme;
-    let refused = compiler.compile(&globex, 0, &[tone]);
-    assert!(matches!(refused, Err(ContractError::ForeignInstructions { .. })));
-    let refused = compiler.compile(&globex, 0, &[recall]);
-    assert!(matches!(refused, Err(ContractError::WrongScope { .. })));
+    let refused = compiler.compile(&prompt_of(&globex, &[tone]));
+    assert!(matches!(
+        refused,
+        Err(CompileError::Contract(ContractError::ForeignInstructions { .. }))
+    ));
+    let refused = compiler.compile(&prompt_of(&globex, &[recall]));
+    assert!(matches!(refused, Err(CompileError::Contract(ContractError::WrongScope { .. }))));
 }
 
 #[test]
@@ -62,13 +65,17 @@ fn a_reading_with_no_revision_is_not_cached() {
     let live = [Contribution::recalled(contribution_id!("live"), Careless("")).build()];
     let mut compiler = CachingCompiler::default();
     assert!(
-        compiler.compile(&scope!("acme"), 0, &live).unwrap().context.contains("secret of acme")
+        compiler
+            .compile(&prompt_of(&scope!("acme"), &live))
+            .unwrap()
+            .context
+            .contains("secret of acme")
     );
     assert!(compiler.cache.is_empty());
 }
 
 #[test]
-fn text_is_not_stored_under_the_key_of_an_earlier_reading() {
+fn a_live_source_is_read_once_and_its_text_is_stored_under_that_readings_key() {
     struct Changing(AtomicUsize);
 
     impl Source for Changing {
@@ -76,13 +83,26 @@ fn text_is_not_stored_under_the_key_of_an_earlier_reading() {
         const OFFLINE_SAFE: bool = true;
 
         fn read(&self, _: &SourceRequest<V0>) -> Result<Reading, Box<dyn Error + Send + Sync>> {
-            let revision = self.0.fetch_add(1, Ordering::Relaxed).to_string();
+            let reads = self.0.fetch_add(1, Ordering::Relaxed);
+            let revision = format!("reading {}", reads % 2);
             Ok(Reading::new([&revision]).with_revision(revision))
         }
     }
 
     let live = Contribution::recalled(contribution_id!("live"), Changing(AtomicUsize::new(0)));
+    let prompt = prompt_of(&scope!("acme"), &[live.build()]);
     let mut compiler = CachingCompiler::default();
-    compiler.compile(&scope!("acme"), 0, &[live.build()]).unwrap();
-    assert!(compiler.cache.is_empty());
+    for expected in ["reading 0", "reading 1", "reading 0", "reading 1"] {
+        assert!(compiler.compile(&prompt).unwrap().context.contains(expected));
+    }
+    assert_eq!((compiler.cache.len(), compiler.hits), (2, 2));
+}
+
+#[test]
+fn it_passes_the_conformance_kit() -> Result<(), conformance::Failures> {
+    let mut compiler = CachingCompiler::default();
+    conformance::check(|scope, contributions, _budget| {
+        let rendered = compiler.compile(&prompt_of(scope, contributions));
+        rendered.map(|Rendered { system, context }| conformance::Output::new(system, context))
+    })
 }

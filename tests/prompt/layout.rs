@@ -2,7 +2,11 @@
 
 use fastrand::Rng;
 use scoped_recall::{
-    Budget, CompileError, Compiled, Passage, layer, report::DropReason::Duplicate, tier,
+    Budget, CompileError, Compiled, Passage,
+    compiler::Placement::{PerTurn, Standing, System},
+    layer,
+    report::DropReason::Duplicate,
+    tier,
 };
 
 use crate::support::*;
@@ -23,7 +27,7 @@ fn layers_stand_in_order_and_recalls_stay_out_of_the_system_prompt() {
     assert_eq!(compiled.system(), Some(&*system));
     assert_eq!(compiled.standing(), Some(&*standing));
     assert_eq!(compiled.per_turn(), Some(&*per_turn));
-    assert_eq!(compiled.to_string(), [system, standing, per_turn].join("\n\n"));
+    assert_eq!(compiled.as_str(), [system, standing, per_turn].join("\n\n"));
 }
 
 #[test]
@@ -117,8 +121,8 @@ fn an_l2_passage_is_left_out_if_l1_kept_its_text_and_date() {
             .with(recalled("profile", standing).layer(layer::L1).build())
             .with(recalled("turn", per_turn).build()),
     );
-    assert_eq!(compiled.standing().unwrap(), block("profile", &["[1970-01-02] tea", "jam"]));
-    assert_eq!(compiled.per_turn().unwrap(), block("turn", &["[1970-01-03] tea", "tea"]));
+    assert_eq!(compiled.standing().unwrap(), block("profile", &["jam", "[1970-01-02] tea"]));
+    assert_eq!(compiled.per_turn().unwrap(), block("turn", &["tea", "[1970-01-03] tea"]));
     assert_eq!(dropped_passages(&compiled, "turn"), [(0, Duplicate), (3, Duplicate)]);
 }
 
@@ -131,4 +135,66 @@ fn an_l2_passage_stays_if_its_twin_on_l1_was_dropped() {
     let compiled = within(&both, 200);
     assert_eq!(compiled.standing(), None);
     assert_eq!(compiled.per_turn().unwrap(), block("turn", &["tea"]));
+}
+
+#[test]
+fn a_recall_is_cut_by_rank_and_written_oldest_first() {
+    let ranked = [dated("no, Berlin", 5, 11), dated("Ship to Paris", 5, 10), dated("tea", 1, 0)];
+    let recall = prompt().with(recalled("r", ranked).build());
+    let lines = ["[1970-01-02] tea", "[1970-01-06] Ship to Paris", "[1970-01-06] no, Berlin"];
+    assert_eq!(whole(&recall).per_turn().unwrap(), block("r", &lines));
+    let cut = within(&recall, whole(&recall).as_str().len() - 1);
+    assert_eq!(cut.per_turn().unwrap(), block("r", &lines[1..]));
+}
+
+#[test]
+fn the_passages_of_an_episode_keep_its_order_whatever_their_dates() {
+    let ranked = [
+        dated("end", 1, 0).in_document("x", 3),
+        dated("answer", 2, 0).in_conversation("x", 2),
+        dated("edited start", 3, 0).in_document("x", 1),
+        dated("question", 2, 0).in_conversation("x", 1),
+    ];
+    let lines = [
+        "[1970-01-04] edited start",
+        "[1970-01-03] question",
+        "[1970-01-03] answer",
+        "[1970-01-02] end",
+    ];
+    let compiled = whole(&prompt().with(recalled("r", ranked).build()));
+    assert_eq!(compiled.per_turn().unwrap(), block("r", &lines));
+}
+
+#[test]
+fn dates_follow_the_users_offset_also_in_a_sub_agent() {
+    // 22:00 UTC on 15 April 2024 is 06:00 on the 16th in Singapore.
+    let recall = prompt().with(recalled("r", [dated("tea", 19_828, 22)]).build());
+    let singapore = recall.clone().utc_offset_seconds(8 * 3_600);
+    let shown = |prompt| whole(prompt).per_turn().unwrap().to_owned();
+    assert_eq!(shown(&recall), block("r", &["[2024-04-15] tea"]));
+    assert_eq!(shown(&singapore), block("r", &["[2024-04-16] tea"]));
+    assert_eq!(shown(&singapore.sub_agent(&alice()).unwrap()), shown(&singapore));
+}
+
+#[test]
+fn resolve_gives_each_contribution_in_order_with_its_placement_and_key() {
+    let all = [
+        recalled("turn", ["jam"]).build(),
+        authored("today", "Monday.").layer(layer::L2).build().for_version(),
+        recalled("profile", ["tea"]).layer(layer::L1).build(),
+        authored("rules", "Rules.").build().for_version(),
+    ];
+    let prompt = prompt_of(&all);
+    let resolved = prompt.resolve().unwrap();
+    let placed: Vec<_> =
+        resolved.iter().map(|item| (item.spec().id.as_str(), item.placement())).collect();
+    assert_eq!(
+        placed,
+        [("rules", System), ("profile", Standing), ("today", PerTurn), ("turn", PerTurn)]
+    );
+    for (item, contribution) in resolved.iter().rev().zip(&all) {
+        assert_eq!(item.content(), &contribution.read(&alice(), 0).unwrap());
+        assert_eq!(item.cache_key(), contribution.cache_key(&alice(), 0).unwrap());
+    }
+    assert_eq!(whole(&prompt).scope(), alice().into());
 }

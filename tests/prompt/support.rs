@@ -5,7 +5,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use fastrand::Rng;
 use scoped_recall::{
     Authored, Blind, Budget, Compiled, Contribution, ContributionId, HydratedSource, Layer,
-    Passage, Prompt, Scope, V0, layer,
+    Passage, Prompt, Scope, ToolCall, V0, layer,
     report::{DropReason, ReportEntry},
     scope,
     typestate::{Builder, FromOperator, FromRecall},
@@ -41,6 +41,10 @@ pub(crate) fn recalled(
 
 pub(crate) fn dated(text: &str, day: u64, hour: u64) -> Passage {
     Passage::new(text).with_recorded_at(UNIX_EPOCH + Duration::from_hours(day * 24 + hour))
+}
+
+pub(crate) fn call(id: &str, query: &str) -> ToolCall {
+    ToolCall::new(id, "look", format!(r#"{{"query":"{query}"}}"#)).unwrap()
 }
 
 pub(crate) fn within(prompt: &Prompt<V0>, bytes: usize) -> Compiled {
@@ -85,7 +89,9 @@ pub(crate) fn random_contributions(random: &mut Rng) -> Vec<Contribution<V0>> {
             authored(&name, &text).layer(layer).order(order).build().for_version()
         } else {
             let layer = if random.bool() { layer::L1 } else { layer::L2 };
-            recalled(&name, random_passages(random)).layer(layer).order(order).build()
+            let recall = recalled(&name, random_passages(random)).layer(layer).order(order);
+            let recall = if random.bool() { recall.cited() } else { recall };
+            if random.u8(..4) == 0 { recall.cap(random.usize(..400)) } else { recall }.build()
         }
     };
     (0..random.usize(..7)).map(|number| contribution(random, number)).collect()

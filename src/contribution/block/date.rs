@@ -1,95 +1,50 @@
-//! Writes a day as an ISO 8601 date. From tables, since `write!` would take longer than all the
-//! rest of a compile.
+//! The calendar date of an instant. The default build has no date library to ask.
 
-use std::fmt::Write;
+use std::{
+    fmt,
+    time::{SystemTime, UNIX_EPOCH},
+};
 
-const DAYS_IN_400_YEARS: u32 = 146_097;
-const DAYS_IN_4_YEARS: u32 = 1_461;
-/// Years here begin on 1 March, so that a leap day is always a year's last.
-const MONTH_LENGTHS: [usize; 12] = [31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 31, 29];
-const MARCH_TO_JANUARY: u32 = 306;
-/// From 0000-03-01 to 1970-01-01.
-const DAYS_TO_EPOCH: i64 = 719_468;
-/// From 0000-03-01 to 10000-01-01.
-const DAYS_TO_FIVE_DIGITS: u32 = 3_652_365;
-
-/// Appends `[YYYY-MM-DD] ` for the Gregorian date that lies `day` days after 1970-01-01.
-#[inline(always)]
-pub(super) fn push(out: &mut String, day: i64) {
-    let days = day + DAYS_TO_EPOCH;
-    let Ok(days @ ..DAYS_TO_FIVE_DIGITS) = u32::try_from(days) else {
-        return push_distant(out, days);
-    };
-    let (year, month_and_day) = split(days);
-    out.push('[');
-    out.push_str(entry::<2>(TWO_DIGITS, year / 100));
-    out.push_str(entry::<2>(TWO_DIGITS, year % 100));
-    out.push_str(month_and_day);
+/// A day of the Gregorian calendar. It displays in ISO 8601.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Date {
+    days_since_1970: i64,
 }
 
-#[cold]
-fn push_distant(out: &mut String, days: i64) {
-    let cycle = i64::from(DAYS_IN_400_YEARS);
-    let (year, month_and_day) = split(days.rem_euclid(cycle) as u32);
-    let year = days.div_euclid(cycle) * 400 + i64::from(year);
-    let _infallible = match year {
-        0 => write!(out, "[0000{month_and_day}"),
-        _ => write!(out, "[{year:+05}{month_and_day}"),
-    };
+impl Date {
+    /// The date at `time`, where clocks are `utc_offset_seconds` ahead of UTC.
+    pub(crate) fn of(time: SystemTime, utc_offset_seconds: i32) -> Self {
+        const SECOND: i128 = 1_000_000_000;
+        let nanos = match time.duration_since(UNIX_EPOCH) {
+            Ok(after) => after.as_nanos().cast_signed(),
+            Err(before) => -before.duration().as_nanos().cast_signed(),
+        };
+        let local = nanos + i128::from(utc_offset_seconds) * SECOND;
+        Self { days_since_1970: local.div_euclid(86_400 * SECOND) as i64 }
+    }
+
+    /// The year, month and day, by Howard Hinnant's `civil_from_days` algorithm.
+    ///
+    /// It counts from 0000-03-01 in eras of 400 years, so that a leap day is always a year's last.
+    fn civil(self) -> (i64, i64, i64) {
+        const DAYS_IN_ERA: i64 = 146_097;
+        let days = self.days_since_1970 + 719_468;
+        let (era, day_of_era) = (days.div_euclid(DAYS_IN_ERA), days.rem_euclid(DAYS_IN_ERA));
+        let leap_days = day_of_era / 1_460 - day_of_era / 36_524 + day_of_era / (DAYS_IN_ERA - 1);
+        let year_of_era = (day_of_era - leap_days) / 365;
+        let day_of_year = day_of_era - (365 * year_of_era + year_of_era / 4 - year_of_era / 100);
+        let months_since_march = (5 * day_of_year + 2) / 153;
+        let day = day_of_year - (153 * months_since_march + 2) / 5 + 1;
+        let month = (months_since_march + 2) % 12 + 1;
+        (era * 400 + year_of_era + i64::from(month <= 2), month, day)
+    }
 }
 
-/// The year and the `-MM-DD] ` that lie `days` after 0000-03-01.
-#[inline]
-fn split(days: u32) -> (u32, &'static str) {
-    // In quarter days, a century and a year are each a whole number long.
-    let quarters = 4 * days + 3;
-    let (century, quarters) = (quarters / DAYS_IN_400_YEARS, (quarters % DAYS_IN_400_YEARS) | 3);
-    let (year, day) = (quarters / DAYS_IN_4_YEARS, quarters % DAYS_IN_4_YEARS / 4);
-    (century * 100 + year + u32::from(day >= MARCH_TO_JANUARY), entry::<8>(MONTHS_AND_DAYS, day))
-}
-
-#[inline]
-fn entry<const WIDTH: usize>(table: &str, index: u32) -> &str {
-    let start = index as usize * WIDTH;
-    &table[start..start + WIDTH]
-}
-
-/// `00` to `99`.
-const TWO_DIGITS: &str = text(
-    &const {
-        let mut table = [[0; 2]; 100];
-        let mut number = 0;
-        while number < table.len() {
-            table[number] = digits(number);
-            number += 1;
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.civil() {
+            (year @ 0..=9_999, month, day) => write!(f, "{year:04}-{month:02}-{day:02}"),
+            (year, month, day) => write!(f, "{year:+05}-{month:02}-{day:02}"),
         }
-        table
-    },
-);
-
-/// `-03-01] ` to `-02-29] `.
-const MONTHS_AND_DAYS: &str = text(
-    &const {
-        let mut table = [[0; 8]; 366];
-        let (mut index, mut month, mut day) = (0, 0, 1);
-        while index < table.len() {
-            let ([m0, m1], [d0, d1]) = (digits((month + 2) % 12 + 1), digits(day));
-            table[index] = [b'-', m0, m1, b'-', d0, d1, b']', b' '];
-            (month, day) =
-                if day == MONTH_LENGTHS[month] { (month + 1, 1) } else { (month, day + 1) };
-            index += 1;
-        }
-        table
-    },
-);
-
-const fn digits(number: usize) -> [u8; 2] {
-    [b'0' + (number / 10) as u8, b'0' + (number % 10) as u8]
-}
-
-const fn text<const WIDTH: usize>(table: &[[u8; WIDTH]]) -> &str {
-    match str::from_utf8(table.as_flattened()) {
-        Ok(text) => text,
-        Err(_) => panic!("the tables are ASCII"),
     }
 }

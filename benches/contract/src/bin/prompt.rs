@@ -1,4 +1,4 @@
-//! Times the prompt compiler against HTML escapers, and as its input grows.
+//! Times the prompt compiler on a usual turn, and as its input grows.
 //!
 //!     cargo run --release -p contract-bench --bin prompt -- [MEMORIES.jsonl]
 //!
@@ -30,18 +30,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     if let Some(path) = env::args().nth(1) {
         corpora.push(("file", read_texts(&path).map_err(|error| format!("{path}: {error}"))?));
     }
-    println!("Rules and ten dated passages, ns. Escapers: text by text / all joined beforehand.\n");
-    println!("| text | bytes | compile | v_htmlescape | askama_escape | html-escape | ratios |");
-    println!("|---|--:|--:|--:|--:|--:|--:|");
+    println!("Rules and ten dated passages, ns.\n");
+    println!("| text | bytes | one recall | on L1 and L2, cited |");
+    println!("|---|--:|--:|--:|");
     for (name, texts) in &corpora {
-        against_escapers(name, texts);
+        usual_turn(name, texts);
     }
     println!("\nGrowth, ns per passage.\n");
     println!("| passages | all fit | half fit | on L1 and L2 | half fit, tokens | counter calls |");
     println!("|--:|--:|--:|--:|--:|--:|");
-    for count in [10, 1_000, 100_000] {
+    for count in [10, 1_000, 30_000] {
         growth(count);
     }
+    let [short, long] = [1_000, 1_000_000].map(brackets);
+    println!("\nOne passage of brackets, ns per byte: {short:.1} at 1 kB, {long:.1} at 1 MB.");
     Ok(())
 }
 
@@ -72,44 +74,26 @@ fn compile(prompt: &Prompt<V0>, budget: Budget<impl Fn(&str) -> usize>) -> Compi
     prompt.compile(budget).expect("the rules fit")
 }
 
-/// Escapes into a new `String` that is allocated once.
-fn escape(texts: &[String], escaper: impl Fn(&str, &mut String)) -> String {
-    let mut out = String::with_capacity(texts.iter().map(String::len).sum::<usize>() * 5 / 4);
-    for text in texts {
-        escaper(text, &mut out);
-    }
-    out
+fn usual_turn(name: &str, texts: &[String]) {
+    let turns = || texts.chunks_exact(10).take(TURNS);
+    let single: Vec<_> = turns().map(prompt).collect();
+    let with_profile = |turn: &[String]| {
+        let profile = Contribution::recalled(contribution_id!("profile"), recall(&turn[..5]));
+        prompt(&turn[5..]).with(profile.layer(layer::L1).cited().build())
+    };
+    let both: Vec<_> = turns().map(with_profile).collect();
+    let bytes = RULES.len() + turns().flatten().map(String::len).sum::<usize>() / single.len();
+
+    let all = |prompt| compile(prompt, Budget::bytes(usize::MAX));
+    let [single, both] = race([job(&single, all), job(&both, all)]);
+    println!("| {name} | {bytes} | {single:.0} | {both:.0} |");
 }
 
-fn against_escapers(name: &str, texts: &[String]) {
-    let turns = || texts.chunks_exact(10).take(TURNS);
-    let prompts: Vec<_> = turns().map(prompt).collect();
-    let apart: Vec<_> = turns().map(|turn| [&[RULES.to_owned()], turn].concat()).collect();
-    let joined: Vec<_> = apart.iter().map(|turn| vec![turn.concat()]).collect();
-    let bytes = joined.iter().map(|turn| turn[0].len()).sum::<usize>() / joined.len();
-
-    let v = |turn: &Vec<String>| escape(turn, v_htmlescape::escape_string);
-    let askama = |turn: &Vec<String>| {
-        escape(turn, |text, out| askama_escape::escape_html(out, text).expect("a `String` grows"))
-    };
-    let html = |turn: &Vec<String>| {
-        escape(turn, |text, out| _ = html_escape::encode_text_to_string(text, out))
-    };
-    let [ours, v, v_joined, askama, askama_joined, html, html_joined] = race([
-        job(&prompts, |prompt| compile(prompt, Budget::bytes(usize::MAX))),
-        job(&apart, v),
-        job(&joined, v),
-        job(&apart, askama),
-        job(&joined, askama),
-        job(&apart, html),
-        job(&joined, html),
-    ]);
-    println!(
-        "| {name} | {bytes} | {ours:.0} | {v:.0} / {v_joined:.0} | {askama:.0} / {askama_joined:.0} \
-         | {html:.0} / {html_joined:.0} | {:.2} / {:.2} |",
-        ours / v.min(askama).min(html),
-        ours / v_joined.min(askama_joined).min(html_joined),
-    );
+/// Text that makes the escaper look ahead at every step.
+fn brackets(bytes: usize) -> f64 {
+    let hostile = [prompt(&["\n[1[unused[A~&".repeat(bytes / 14)])];
+    let [nanos] = race([job(&hostile, |prompt| compile(prompt, Budget::bytes(usize::MAX)))]);
+    nanos / bytes as f64
 }
 
 fn growth(count: usize) {
