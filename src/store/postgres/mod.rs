@@ -105,7 +105,7 @@ impl Store for Postgres {
         scope: &'a Address,
         held: &'a [Option<Revision>],
     ) -> StoreFuture<'a, Vec<Synced>> {
-        Box::pin(read::sync_in_full(&self.db, scope, held))
+        Box::pin(read::sync(&self.db, scope, held))
     }
 
     fn changed<'a>(

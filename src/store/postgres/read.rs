@@ -17,32 +17,6 @@ use crate::store::backend::{
 };
 use crate::store::columns::kind_code;
 
-/// Answers `Full` for `Stale`, for a cache that does not read pages.
-pub(super) async fn sync_in_full(
-    db: &Database,
-    scope: &Address,
-    held: &[Option<Revision>],
-) -> Result<Vec<Synced>> {
-    loop {
-        let (mut synced, mut read) = (sync(db, scope, held).await?, vec![None; held.len()]);
-        for (level, answer) in synced.iter_mut().enumerate() {
-            if let Synced::Stale(Head { revision, .. }) = *answer {
-                let range = Range::Written { after: 0, kind: None };
-                let all = Scan { range, live_at: None, vectors: true, rows: !0, bytes: !0 };
-                let rows = scan(db, scope.lineage()[level], all).await?.rows;
-                (*answer, read[level]) = (Synced::Full { revision, rows }, Some(revision));
-            }
-        }
-        if read.iter().all(Option::is_none) {
-            return Ok(synced);
-        }
-        let now = sync(db, scope, &read).await?;
-        if read.iter().zip(now).all(|(read, now)| read.is_none() || now == Synced::Unchanged) {
-            return Ok(synced);
-        }
-    }
-}
-
 pub(super) async fn sync(
     db: &Database,
     scope: &Address,
