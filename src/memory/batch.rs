@@ -313,15 +313,14 @@ pub(super) fn revise(edit: &mut Edit<'_>, new: &Row, now: Timestamp) -> bool {
     let Some(old) = edit.get(&new.id).filter(|old| old.is_live(now)) else {
         return false;
     };
+    let mut row = Row { text: new.text.clone(), ..old.clone() };
     if old.text != new.text {
-        let mut row = Row { text: new.text.clone(), ..old.clone() };
         row.vector = new.vector.clone().filter(|_| row.is_searchable());
-        if let Detail::Fact { digest, .. } = row.detail {
-            row.detail =
-                Detail::Fact { digest: digest.map(|_| Key::of_text(&row.text)), topic: None };
-        }
-        edit.put(row);
     }
+    if let Detail::Fact { digest, .. } = row.detail {
+        row.detail = Detail::Fact { digest: digest.map(|_| Key::of_text(&row.text)), topic: None };
+    }
+    edit.put(row);
     true
 }
 

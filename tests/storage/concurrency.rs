@@ -13,6 +13,8 @@ use crate::support::*;
 on_every_backend!(
     racing_duplicates_are_one_memory,
     no_copy_outlives_a_racing_erase,
+    a_write_that_races_a_rename_is_kept,
+    racing_tools_leave_one_fact_under_a_topic,
     busy_tenants_lose_and_leak_nothing
 );
 
@@ -31,6 +33,52 @@ async fn a_large_scope_loads_off_the_executor() -> Outcome {
     Ok(())
 }
 
+#[tokio::test]
+async fn a_large_batch_lets_other_tasks_run() -> Outcome {
+    // This store never waits, so each poll that the write needs is a turn that it gave away.
+    let here = Memory::<V0>::new(InMemory::new()).at(&scope!("acme"));
+    let (mut write, mut polls) = (here.remember_all((0..10_000).map(|n| n.to_string())), 0);
+    std::future::poll_fn(|context| {
+        polls += 1;
+        write.poll_unpin(context)
+    })
+    .await?;
+    assert!(polls >= 10, "{polls}");
+    Ok(())
+}
+
+async fn a_write_that_races_a_rename_is_kept(db: Database) -> Outcome {
+    let (one, other) = (db.memory().await?, db.memory().await?);
+    let (acme, from, to) = (scope!("acme"), scope!("acme/guest"), scope!("acme/alice"));
+    for round in 0..20 {
+        let id = one.at(&from).remember("first").await?;
+        let late = if round % 2 == 0 { &from } else { &to };
+        let (moved, written, promoted) = tokio::join!(
+            one.rename(&from, &to),
+            other.at(late).conversation("chat").append(turn("hi", "hello")),
+            other.promote(&from, &id, &acme),
+        );
+        assert!(matches!(moved, Ok(1) | Err(MemoryError::Rename(RenameError::TargetHasMemories))));
+        let (first_is_in, rest) = if moved.is_ok() { (&to, &from) } else { (&from, &to) };
+        let erased = one.erase(first_is_in).await?;
+        assert_eq!(listed(&one.at(&acme)).await?, NOTHING, "the copy follows its origin");
+        let wanted = 1 + written?.len() + usize::from(promoted.is_ok());
+        assert_eq!(erased + one.erase(rest).await?, wanted as u64);
+    }
+    Ok(())
+}
+
+async fn racing_tools_leave_one_fact_under_a_topic(db: Database) -> Outcome {
+    let handles = [db.memory().await?, db.memory().await?].map(|memory| memory.at(&scope!("acme")));
+    let file = |n: usize| {
+        let arguments = format!(r#"{{"text":"lives at number {n}","topic":"home"}}"#);
+        handles[n % 2].tools().remember().call("remember", &arguments)
+    };
+    try_join_all((0..16).map(file)).await?;
+    assert_eq!(listed(&handles[0]).await?.len(), 1);
+    Ok(())
+}
+
 async fn racing_duplicates_are_one_memory(db: Database) -> Outcome {
     let handles = [db.memory().await?, db.memory().await?].map(|memory| memory.at(&scope!("acme")));
     let ids = try_join_all((0..16).map(|task| handles[task % 2].remember("likes tea"))).await?;
@@ -46,7 +94,7 @@ async fn no_copy_outlives_a_racing_erase(db: Database) -> Outcome {
         let id = one.at(&alice).remember("private").await?;
         let (promoted, erased) =
             tokio::join!(one.promote(&alice, &id, &tenant), other.erase(&alice));
-        assert!(matches!(promoted, Ok(_) | Err(MemoryError::NothingToPromote { .. })));
+        assert!(matches!(promoted, Ok(_) | Err(MemoryError::NothingToPromote)));
         assert_eq!(erased?, 1 + u64::from(promoted.is_ok()));
         assert_eq!(lines(one.export_all()).await?, "");
     }
@@ -116,7 +164,5 @@ async fn life_of_a_principal(
     assert_eq!(recalled(&reader.at(&tenant), &*shared).await?, [&*shared]);
     assert_eq!(writer.erase(&principal).await?, TURNS + 2);
     assert_eq!(recalled(&reader.at(&session), format!("secret {shared}")).await?, NOTHING);
-    // A store that never waits would keep this thread for ever.
-    tokio::task::yield_now().await;
     Ok(2 * TURNS + 5)
 }

@@ -63,9 +63,20 @@ async fn a_bad_line_is_named_with_its_cause() -> Outcome {
         (with(r#""metadata":{"n":-9007199254740993.0}"#), "`-9007199254740993.0` would be rounded"),
         (with(r#""id":"""#), "the id is empty"),
         (
-            with(r#""id":"a","origin":{"scope":"acme/bob/s1","id":"x"}"#),
-            "an origin in a descendant",
+            with(r#""id":"a","origin":{"scope":"other/bob/s1","id":"x"}"#),
+            "an origin under its own root",
         ),
+        (br#"{"scope":"acme","text":" "}"#.to_vec(), "the text is blank"),
+        (br#"{"scope":[["org","acme"]],"text":"secret"}"#.to_vec(), "V1"),
+        (with(r#""role":"user""#), "the key `role` does not suit"),
+        (with(r#""order":1"#), "the key `order` does not suit"),
+        (with(r#""episode":"e","topic":"t""#), "the key `topic` does not suit"),
+        (with(r#""episode":"e","merge_repeats":true"#), "the key `merge_repeats` does not suit"),
+        (with(r#""episode":"e","tools":"c""#), "the key `tools` does not suit"),
+        (with(r#""episode":"e","role":"system""#), "unknown variant `system`"),
+        (with(r#""episode":"e","role":"tool""#), "its `tools` do not suit its role"),
+        (with(r#""episode":"e","role":"assistant","tools":["secret"]"#), "its `tools` do not suit"),
+        (with(r#""episode":"e","order":0"#), "its order is not between 1 and"),
         (with(r#""origin":{"scope":"acme/alice/s1","id":"x"}"#), "a promoted copy has an id"),
     ] {
         let error =
@@ -85,6 +96,37 @@ async fn numbers_that_can_be_kept_are_kept() -> Outcome {
         r#"[18446744073709551615,-9223372036854775807,-0.0,2.0,0.1,"\" 18446744073709551617"]"#;
     import(&memory, format!(r#"{{"scope":"acme","text":"x","metadata":{metadata}}}"#)).await?;
     assert!(lines(memory.export_all()).await?.contains(metadata));
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_count_is_of_the_memories_that_a_read_then_shows() -> Outcome {
+    let memory = Database::in_memory().memory().await?;
+    let input = r#"{"scope":"acme","id":"a","text":"first"}
+        {"scope":"acme","id":"a","text":"second"}
+        {"scope":"acme","id":"b","text":"replaced by an expired line"}
+        {"scope":"acme","id":"b","text":"expired","expires_at":"2001-01-01T00:00:00Z"}
+        {"scope":"acme","text":"repeated"}
+        {"scope":"acme","text":"repeated","expires_at":"2001-01-01T00:00:00Z"}"#;
+    assert_eq!(import(&memory, input).await?, 2);
+    assert_eq!(listed(&memory.at(&scope!("acme"))).await?, ["second", "repeated"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_native_scope_may_be_an_array_of_pairs() -> Outcome {
+    let memory = Database::in_memory().open::<V1>().await?;
+    let line = r#"{"scope": [["org", "acme"]], "id": "a", "text": "hi",
+        "origin": {"scope": [["org", "acme"], ["user", "\u82b1\u5b50"]], "id": "b"}}"#;
+    import(&memory, line.replace('\n', "")).await?;
+    assert_eq!(memory.erase(&scope!("org" => "acme", "user" => "花子")).await?, 1);
+    Ok(())
+}
+
+#[tokio::test]
+async fn blank_text_from_a_released_export_is_kept() -> Outcome {
+    let memory = Database::in_memory().memory().await?;
+    assert_eq!(import(&memory, r#"{"scope":"acme","id":"a","text":""}"#).await?, 1);
     Ok(())
 }
 
@@ -121,7 +163,7 @@ async fn a_bad_last_line_undoes_a_long_import(db: Database) -> Outcome {
     assert!(matches!(error, MemoryError::Io(_)), "{error}");
     assert_eq!(lines(memory.export_all()).await?, before);
 
-    assert_eq!(import(&memory, good).await?, 600);
+    assert_eq!(import(&memory, good).await?, 400);
     assert_eq!(memory.erase(&scope!("t0")).await?, 100);
     Ok(())
 }

@@ -5,6 +5,8 @@ use serde_json::json;
 
 use crate::support::*;
 
+in_both_versions!(episodes_of_one_name_never_meet, owned_text_is_written_only_at_home_and_below);
+
 on_every_backend!(
     wildcards_case_prefixes_and_separators_mean_nothing,
     a_handle_changes_only_its_own_scope,
@@ -24,8 +26,76 @@ async fn assert_apart<V: Version>(
     assert_eq!(recalled(&there, "secret").await?, NOTHING, "{other} sees {written}");
     assert_eq!((listed(&there).await?.len(), there.get(&id).await?), (0, None));
     assert_eq!(lines(memory.export(other)).await?, "");
-    assert_eq!((there.forget(&id).await?, memory.erase(other).await?), (false, 0));
+    assert_eq!((there.edit(&id, "changed").await?, there.forget(&id).await?), (false, false));
+    let subtree = memory.subtree(other);
+    assert_eq!(subtree.usage().await?, Usage::default());
+    assert!(subtree.scopes(Page::default()).await?.entries.is_empty());
+    assert_eq!((subtree.erase().await?, subtree.erase_keeping_copies().await?), (0, 0));
+    assert!(matches!(memory.rename(other, written).await, Err(MemoryError::Rename(_))));
     assert_eq!(memory.erase(written).await?, 1);
+    Ok(())
+}
+
+async fn episodes_of_one_name_never_meet<V: Named>(db: Database) -> Outcome {
+    let memory = db.open::<V>().await?;
+    let alice = memory.at(&V::named("acme/alice"));
+    alice.conversation("e%").append(turn("secret", "kept")).await?;
+    alice.document("e%").replace(["secret part"]).await?;
+    let fact = r#"{"text":"secret fact","topic":"t"}"#;
+    alice.tools().remember().call("remember", fact).await?;
+    let before = listed(&alice).await?;
+
+    for other in ["acme", "acme/alice/s1", "acme/alice2", "other/alice"] {
+        let there = memory.at(&V::named(other));
+        assert!(whole(&there, "e%").await?.is_empty());
+        assert!(there.conversations(Page::default()).await?.entries.is_empty());
+        assert!(there.documents(Page::default()).await?.entries.is_empty());
+        let found = there.tools().search().call("search", r#"{"query":"secret"}"#).await?;
+        assert_eq!(found.contains("secret"), other == "acme/alice/s1");
+        there.document("e%").replace(["theirs"]).await?;
+        there.tools().remember().call("remember", r#"{"text":"theirs","topic":"t"}"#).await?;
+        let forgotten = (there.conversation("e%").forget().await?, there.document("e%").forget().await?);
+        assert_eq!(forgotten, (0, 1));
+    }
+    for name in ["e", "E%", "e_", "%", "e% ", ""] {
+        assert!(whole(&alice, name).await?.is_empty());
+        assert_eq!((alice.conversation(name).forget().await?, alice.document(name).forget().await?), (0, 0));
+    }
+    assert_eq!(listed(&alice).await?, before);
+    Ok(())
+}
+
+async fn owned_text_is_written_only_at_home_and_below<V: Named>(db: Database) -> Outcome {
+    let memory = db.open::<V>().await?;
+    let alice = memory.at(&V::named("acme/alice"));
+    alice.conversation("chat").append([Message::user("secret")]).await?;
+    let (entry, history) = (entries(&alice).await?.remove(0), whole(&alice, "chat").await?);
+    // Recalled below its scope, a passage still belongs to that scope.
+    let recall = memory.at(&V::named("acme/alice/s1")).recall("secret").await?;
+
+    for (scope, is_covered) in
+        [("acme", false), ("acme/bob", false), ("acme/alice", true), ("acme/alice/s2", true)]
+    {
+        let there = memory.at(&V::named(scope));
+        let own = there.remember("their own").await?;
+        let mut answers = vec![there.conversation("copy").append(history.clone()).await.map(drop)];
+        for text in [entry.text(), recall.passages()[0].text()] {
+            answers.extend([
+                there.remember(text).await.map(drop),
+                there.remember_all([Record::new("good"), Record::from(text).id("a")]).await.map(drop),
+                there.document("copy").replace([text]).await.map(drop),
+                there.edit(&own, text).await.map(drop),
+            ]);
+        }
+        for answer in answers {
+            assert_eq!(answer.is_ok(), is_covered, "{scope}");
+            if let Err(error) = answer {
+                assert_eq!(error.kind(), ErrorKind::Forbidden);
+                assert!(error.to_string().contains("`promote`"), "{error}");
+            }
+        }
+        assert_eq!(listed(&there).await? == ["their own"], !is_covered);
+    }
     Ok(())
 }
 

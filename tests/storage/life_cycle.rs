@@ -11,6 +11,12 @@ on_every_backend!(
     a_record_comes_back_exactly,
     the_same_id_replaces_in_place,
     the_same_text_is_one_memory_with_the_later_expiry,
+    a_repeat_takes_the_later_date,
+    a_repeat_finds_its_fact_whatever_happened_to_earlier_ids,
+    an_edit_keeps_all_but_what_came_from_the_text,
+    a_list_can_hold_one_kind,
+    long_texts_end_a_page_early,
+    a_large_batch_is_the_same_as_single_writes,
     an_episode_keeps_repeats_in_order,
     a_batch_is_all_or_nothing,
     a_forgotten_memory_leaves_no_ghost,
@@ -68,6 +74,94 @@ async fn the_same_text_is_one_memory_with_the_later_expiry(db: Database) -> Outc
     Ok(())
 }
 
+async fn a_repeat_takes_the_later_date(db: Database) -> Outcome {
+    let here = db.memory().await?.at(&scope!("acme"));
+    for (city, time) in [("Ghent", 21), ("Porto", 23), ("Ghent", 25), ("Ghent", 1)] {
+        here.remember(Record::new(format!("Lives in {city}")).recorded_at(second(time))).await?;
+    }
+    let profile = here.standing(1).await?;
+    let newest = &profile.passages()[0];
+    assert_eq!((newest.text().expose(), newest.recorded_at()), ("Lives in Ghent", Some(second(25))));
+    Ok(())
+}
+
+async fn a_repeat_finds_its_fact_whatever_happened_to_earlier_ids(db: Database) -> Outcome {
+    let memory = db.memory().await?;
+    let here = memory.at(&scope!("acme"));
+    let first = here.remember("likes tea").await?;
+    here.remember(Record::new("likes coffee").id(&first)).await?;
+    let again = here.remember("likes tea").await?;
+    here.forget(&first).await?;
+    assert_eq!(here.remember("likes tea").await?, again);
+    assert_eq!(listed(&here).await?, ["likes tea"]);
+    assert_ne!(memory.at(&scope!("other")).remember("likes tea").await?, first, "ids are random");
+    Ok(())
+}
+
+async fn an_edit_keeps_all_but_what_came_from_the_text(db: Database) -> Outcome {
+    let (memory, alice) = (db.memory().await?, scope!("acme/alice"));
+    let record = Record::new("lives in Gent").metadata(json!(1)).vector("old", [0.25]);
+    let id = memory.at(&alice).remember(record.expires_at(second(1 << 36))).await?;
+    let copy = memory.promote(&alice, &id, &scope!("acme")).await?;
+    let before = lines(memory.export_all()).await?;
+
+    let embedding = memory.clone().with_embedder(Lengths::default());
+    assert!(embedding.at(&alice).edit(&id, "lives in Ghent").await?);
+    assert!(embedding.at(&scope!("acme")).edit(&copy, "lives in Ghent").await?);
+    let wanted = before.replace(r#""old","values":[0.25]"#, r#""lengths","values":[14.0]"#);
+    assert_eq!(lines(memory.export_all()).await?, wanted.replace("Gent", "Ghent"));
+
+    let here = memory.at(&alice);
+    assert_eq!(here.remember("lives in Ghent").await?, id);
+    assert!(here.edit(&id, "lives in Porto").await?);
+    assert_eq!(memory.subtree(&alice).usage().await?.unembedded, 1, "the old vector is gone");
+    assert_ne!(here.remember("lives in Ghent").await?, id);
+    assert!(!here.edit("missing", "anything").await?);
+    assert_eq!(here.edit(&id, " ").await.unwrap_err().kind(), ErrorKind::InvalidInput);
+    Ok(())
+}
+
+async fn a_list_can_hold_one_kind(db: Database) -> Outcome {
+    let here = db.memory().await?.at(&scope!("acme"));
+    for n in ["1", "2"] {
+        here.remember(n).await?;
+        here.conversation("e").append([Message::user(n)]).await?;
+        here.remember(Record::new(n).episode("e")).await?;
+    }
+    for kind in [MemoryKind::Fact, MemoryKind::Message, MemoryKind::Part] {
+        let first = here.list_kind(kind, Page::new(1)).await?;
+        let rest = here.list_kind(kind, Page::new(1).after(first.next)).await?;
+        let found = [&first.entries[0], &rest.entries[0]];
+        assert_eq!((found.map(text), found.map(Entry::kind), rest.next), (["1", "2"], [kind; 2], None));
+        assert_eq!(found[0].episode(), (kind != MemoryKind::Fact).then_some("e"));
+        assert_eq!(found[0].scope().path(), "acme");
+    }
+    Ok(())
+}
+
+async fn long_texts_end_a_page_early(db: Database) -> Outcome {
+    let (memory, observer) = db.observed::<V0>().await?;
+    let here = memory.at(&scope!("acme"));
+    here.remember_all((0..6).map(|n| n.to_string().repeat(1 << 20))).await?;
+    let first = here.list(Page::new(1000)).await?;
+    assert_eq!((first.entries.len(), entries(&here).await?.len()), (4, 6));
+
+    observer.take();
+    let mut export = memory.export_all();
+    futures_util::StreamExt::next(&mut export).await.transpose()?;
+    assert_eq!(observer.take().rows_scanned, 4);
+    Ok(())
+}
+
+async fn a_large_batch_is_the_same_as_single_writes(db: Database) -> Outcome {
+    let here = db.memory().await?.at(&scope!("acme"));
+    // It is written in several steps, and each repeat is in a later step than its first.
+    let ids = here.remember_all((0..3000).map(|n| (n % 1500).to_string())).await?;
+    assert_eq!(ids[..1500], ids[1500..]);
+    assert!(listed(&here).await?.into_iter().eq((0..1500).map(|n| n.to_string())));
+    Ok(())
+}
+
 async fn an_episode_keeps_repeats_in_order(db: Database) -> Outcome {
     let here = db.memory().await?.at(&scope!("acme"));
     let turn = |text| Record::new(text).episode("chat");
@@ -117,7 +211,7 @@ async fn an_expired_memory_is_in_no_read_and_no_score(db: Database) -> Outcome {
     let (here, control) = (memory.at(&scope!("acme")), memory.at(&scope!("control")));
     here.remember(Record::new("tea tea tea").id("brief").expires_at(second(10))).await?;
     for handle in [&here, &control] {
-        handle.remember_all(["green tea", "black coffee"]).await?;
+        handle.remember_all(["green tea", "black coffee"].map(|text| Record::new(text).id(text))).await?;
     }
     clock.set(9);
     assert_eq!(recalled(&here, "tea").await?.len(), 2);

@@ -11,7 +11,9 @@ use crate::support::*;
 on_every_backend!(a_record_at_every_limit_survives_an_export);
 
 assert_impl_all!(Memory<V0>: Clone, Send, Sync);
+assert_impl_all!(Subtree<V0>: Clone, Send, Sync);
 assert_impl_all!(Handle<V1>: Clone, Send, Sync);
+assert_impl_all!(Tools<V1>: Clone, Send, Sync);
 assert_impl_all!(MemoryError: std::error::Error, Send, Sync, From<ContractError>, From<StoreError>);
 assert_impl_all!(Export: Send, Unpin);
 assert_not_impl_any!(Entry: serde::Serialize, std::fmt::Display);
@@ -32,6 +34,21 @@ async fn every_future_can_move_to_another_thread() -> Outcome {
 
     let run = async { everything(Database::sqlite().memory().await?, scope!("acme/alice")).await };
     assert_eq!(tokio::spawn(run).await??, 1);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_future_owns_what_it_needs() -> Outcome {
+    let (memory, alice) = (Database::in_memory().memory().await?, std::sync::Arc::new(scope!("a/b")));
+    tokio::spawn(memory.at(&alice).remember("note")).await??;
+    tokio::spawn(memory.at(&alice).conversation("c").append(turn("hi", "hello"))).await??;
+    tokio::spawn(memory.purge()).await??;
+    let (recall, profile, history) = tokio::try_join!(
+        memory.at(&alice).recall(String::from("note").as_str()),
+        memory.at(&alice).standing(9),
+        memory.at(&alice).conversation("c").history(Budget::bytes(99)),
+    )?;
+    assert_eq!((recall.passages().len(), profile.passages().len(), history.len()), (1, 1, 2));
     Ok(())
 }
 
@@ -65,9 +82,11 @@ async fn a_record_past_a_limit_is_refused_by_name() -> Outcome {
             Record::new("secret".repeat(174_762) + "12345"),
             "the text is 1048577 bytes long, but the limit is 1048576",
         ),
+        (Record::new(""), "the text is blank"),
+        (Record::new(" \n\u{3000}"), "the text is blank"),
         (record().id(""), "the id is empty"),
         (record().id("i".repeat(513)), "is 513 bytes long, but the limit is 512"),
-        (record().episode("é".repeat(257)), "the episode `éé"),
+        (record().episode("é".repeat(257)), "the episode is 514 bytes long"),
         (
             record().metadata(json!("m".repeat((64 << 10) - 1))),
             "the metadata is longer than 65536 bytes",
@@ -102,7 +121,7 @@ async fn a_bad_page_is_refused() -> Outcome {
     for limit in [0, 1001, usize::MAX] {
         assert!(matches!(here.list(Page::new(limit)).await, Err(MemoryError::PageLimit { .. })));
     }
-    for cursor in ["", "-1", "next", "9223372036854775808"] {
+    for cursor in ["", "-1", "next", "9223372036854775808", "1_", "1_-1", "s00", "sé"] {
         assert!(matches!(cursor.parse::<Cursor>(), Err(MemoryError::Cursor { .. })));
     }
     Ok(())

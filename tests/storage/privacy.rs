@@ -59,29 +59,59 @@ async fn no_span_holds_a_memory_a_query_or_a_name(db: Database) -> Outcome {
     memory.promote(here.scope(), "classified", &scope!("acme")).await?;
     import(&memory, lines(memory.export_all()).await?).await?;
     here.forget("classified").await?;
-    memory.erase(here.scope()).await?;
+    let (chat, document) = (here.conversation("classified"), here.document("classified"));
+    let ids = chat.append(turn("classified", "classified")).await?;
+    here.edit(&ids[0], "classified!").await?;
+    whole(&here, "classified").await?;
+    document.replace(["classified"]).await?;
+    here.conversations(Page::default()).await?;
+    here.documents(Page::default()).await?;
+    chat.forget().await?;
+    document.forget().await?;
+    let tools = here.tools().remember();
+    tools.call("remember", r#"{"text":"classified","topic":"classified"}"#).await?;
+    tools.call("classified", "classified").await?;
+    let subtree = memory.subtree(here.scope());
+    subtree.scopes(Page::default()).await?;
+    subtree.usage().await?;
+    memory.rename(here.scope(), &scope!("acme/classified2")).await?;
+    subtree.erase().await?;
+    memory.sweep().await?;
     memory.purge().await?;
+    assert!(here.remember("").await.is_err());
+    assert!(memory.promote(here.scope(), "classified", here.scope()).await.is_err());
+    drop(here.get("classified"));
 
     let trace = TRACE.lock().unwrap().clone();
     for operation in
-        "remember recall standing get list promote export import forget erase sweep purge"
+        "remember recall standing get list promote export import forget erase sweep purge append edit \
+         history replace conversations documents forget_conversation forget_document tool scopes \
+         usage rename"
             .split(' ')
     {
         assert!(trace.contains(&format!("(\"{operation}\", ")), "no span for {operation}");
     }
-    assert!(!trace.contains("classified"));
+    for outcome in ["ok", "invalid_input", "forbidden", "cancelled"] {
+        assert!(trace.contains(&format!("outcome: \"{outcome}\"")), "no span ended {outcome}");
+    }
+    assert!(!trace.contains("classified") && !trace.contains(ids[0].as_str()));
     Ok(())
 }
 
 #[tokio::test]
-async fn debug_output_holds_no_text() -> Outcome {
+async fn debug_output_holds_no_text_name_or_id() -> Outcome {
     let store = InMemory::new();
     let here = Memory::<V0>::new(store.clone()).at(&scope!("acme"));
-    let record = Record::new("private").metadata(json!("private"));
-    here.remember(record.clone()).await?;
-    let listing = here.list(Page::default()).await?;
-    let rows = store.sync(&backend::Address::of(here.scope()), &[None]).await?;
-    let shown = format!("{record:?} {listing:?} {store:?} {here:?} {rows:?}");
-    assert!(shown.contains("<7 bytes>") && !shown.contains("private"), "{shown}");
+    let record = Record::new("private").id("private").metadata(json!("private"));
+    let id = here.remember(record.clone()).await?;
+    let (chat, document) = (here.conversation("private"), here.document("private"));
+    chat.append(turn("private", "private")).await?;
+
+    let page = Page::default();
+    let reads = (here.list(page).await?, here.conversations(page).await?, here.recall("private").await?);
+    let history = whole(&here, "private").await?;
+    let row = store.get(&backend::Address::of(here.scope()), &id).await?;
+    let shown = format!("{:?}", (record, id, chat, document, reads, history, row, store, here));
+    assert!(shown.contains("7 bytes") && !shown.contains("private"), "{shown}");
     Ok(())
 }

@@ -78,7 +78,7 @@ async fn only_a_live_memory_moves_and_only_upward(db: Database) -> Outcome {
     memory.at(&alice).remember(Record::new("old").id("expired").expires_at(second(1))).await?;
     for id in ["missing", "expired"] {
         let error = memory.promote(&alice, id, &scope!("acme")).await.unwrap_err();
-        assert!(matches!(error, MemoryError::NothingToPromote { .. }), "{error}");
+        assert!(matches!(error, MemoryError::NothingToPromote), "{error}");
     }
     assert_eq!(lines(memory.export_all()).await?.lines().count(), 1);
     Ok(())

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -11,31 +11,63 @@ use sqlx::postgres::PgConnectOptions;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
+use crate::observed::Observer;
+
 pub(crate) type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Makes three tests of each `async fn(Database) -> Outcome`.
 macro_rules! on_every_backend {
     ($($test:ident),+ $(,)?) => {$(
-        mod $test {
+        on_every_backend!(mod $test runs super::$test);
+    )+};
+    (mod $name:ident runs $test:expr) => {
+        mod $name {
             use $crate::support::{Database, Outcome};
 
             #[tokio::test]
             async fn in_memory() -> Outcome {
-                super::$test(Database::in_memory()).await
+                $test(Database::in_memory()).await
             }
 
             #[tokio::test]
             async fn sqlite() -> Outcome {
-                super::$test(Database::sqlite()).await
+                $test(Database::sqlite()).await
             }
 
             #[tokio::test]
             #[ignore = "needs a server: run .ci/postgres"]
             async fn postgres() -> Outcome {
-                super::$test(Database::postgres().await).await
+                $test(Database::postgres().await).await
             }
         }
+    };
+}
+
+/// Makes six tests of each `async fn<V: Named>(Database) -> Outcome`.
+macro_rules! in_both_versions {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            on_every_backend!(mod v0 runs super::super::$test::<scoped_recall::V0>);
+            on_every_backend!(mod v1 runs super::super::$test::<scoped_recall::V1>);
+        }
     )+};
+}
+
+/// A scope version whose scopes a test can name by a plain path, such as `acme/alice`.
+pub(crate) trait Named: Version {
+    fn named(path: &str) -> Scope<Self>;
+}
+
+impl Named for V0 {
+    fn named(ids: &str) -> Scope<Self> {
+        path(ids)
+    }
+}
+
+impl Named for V1 {
+    fn named(ids: &str) -> Scope<Self> {
+        Scope::from_levels(["org", "user", "chat"].into_iter().zip(ids.split('/'))).unwrap()
+    }
 }
 
 pub(crate) enum Database {
@@ -73,10 +105,21 @@ impl Database {
     /// A memory with connections and a cache of its own, as another process would have.
     pub(crate) async fn open<V: Version>(&self) -> Outcome<Memory<V>> {
         Ok(match self {
-            Self::InMemory(store) => Memory::new(store.clone()),
+            Self::InMemory(_) => self.observed().await?.0,
             Self::Sqlite(_) => Memory::new(Sqlite::open(self.path()).await?),
             Self::Postgres(url) => Memory::new(Postgres::connect(url).await?),
         })
+    }
+
+    /// Like [`open`](Self::open), with a record of what the store is asked.
+    pub(crate) async fn observed<V: Version>(&self) -> Outcome<(Memory<V>, Observer)> {
+        let observer = Observer::default();
+        let memory = match self {
+            Self::InMemory(store) => Memory::new(observer.watch(store.clone())),
+            Self::Sqlite(_) => Memory::new(observer.watch(Sqlite::open(self.path()).await?)),
+            Self::Postgres(url) => Memory::new(observer.watch(Postgres::connect(url).await?)),
+        };
+        Ok((memory, observer))
     }
 
     pub(crate) async fn memory(&self) -> Outcome<Memory<V0>> {
@@ -125,6 +168,38 @@ impl Clock {
     pub(crate) fn set(&self, seconds: u64) {
         self.0.store(seconds, Ordering::Relaxed);
     }
+}
+
+/// An embedder whose one value is a text's length, and which notes the texts that it is given.
+#[derive(Clone, Default)]
+pub(crate) struct Lengths(Arc<Mutex<Vec<String>>>);
+
+impl Lengths {
+    pub(crate) fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock().unwrap())
+    }
+}
+
+impl Embedder for Lengths {
+    type Error = std::convert::Infallible;
+
+    fn model(&self) -> &str {
+        "lengths"
+    }
+
+    async fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Self::Error> {
+        self.0.lock().unwrap().extend(texts.iter().map(|&text| text.to_owned()));
+        Ok(texts.iter().map(|text| vec![text.len() as f32]).collect())
+    }
+}
+
+pub(crate) fn turn(question: &str, answer: &str) -> [Message; 2] {
+    [Message::user(question), Message::assistant(answer)]
+}
+
+/// Every message of a conversation.
+pub(crate) async fn whole<V: Version>(here: &Handle<V>, name: &str) -> Outcome<History> {
+    Ok(here.conversation(name).history(Budget::bytes(usize::MAX)).await?)
 }
 
 pub(crate) fn second(seconds: u64) -> SystemTime {
