@@ -91,8 +91,11 @@ async fn state<V: Named>(memory: &Memory<V>) -> Outcome<String> {
     }
     let alice = memory.subtree(&V::named("acme/alice"));
     let (here, page) = (alice.root(), Page::default());
-    let counts = (alice.usage().await?, here.conversations(page).await?, here.documents(page).await?);
-    let recall = recalled(&alice.at(&V::named("acme/alice/s1"))?, "note").await?;
+    let counts =
+        (alice.usage().await?, here.conversations(page).await?, here.documents(page).await?);
+    let session = alice.at(&V::named("acme/alice/s1"))?;
+    let mut recall = recalled(&session, Query::new("note").limit(20)).await?;
+    recall.sort();
     Ok(format!("{stored:?} {counts:?} {recall:?}"))
 }
 

@@ -45,7 +45,10 @@ async fn tool_calls_round_trip_and_are_never_recalled<V: Named>(db: Database) ->
     let here = alice.at(&V::named("acme/alice/s1"))?;
     let messages = [
         Message::user("Do I need a coat?"),
-        Message::assistant_with_calls("", [ToolCall::new("c\0d", "weather", r#"{"city":"Ghent"}"#)?]),
+        Message::assistant_with_calls(
+            "",
+            [ToolCall::new("c\0d", "weather", r#"{"city":"Ghent"}"#)?],
+        ),
         Message::tool_result("c\0d", "drizzle in Ghent"),
         Message::assistant("Yes"),
     ];
@@ -128,8 +131,9 @@ async fn a_history_is_whole_turns_within_its_budget(db: Database) -> Outcome {
     starts.dedup();
     assert!(turns > 80 && starts.len() * 8 <= turns, "{} starts in {turns} turns", starts.len());
 
-    let words = Budget::tokens(30, |text: &str| text.split_whitespace().count());
-    assert!((10..=20).contains(&chat.history(words).await?.len()));
+    // Ten bytes to a token, so the first read falls short of the budget.
+    let history = chat.history(Budget::tokens(100, |text: &str| text.len().div_ceil(10))).await?;
+    assert!(all.ends_with(&history) && (300..=1000).contains(&size(&history)));
     assert!(chat.history(Budget::bytes(20)).await?.is_empty(), "the last turn alone is too large");
     assert!(chat.history(Budget::bytes(0)).await?.is_empty());
     Ok(())
@@ -154,9 +158,8 @@ async fn a_history_reads_no_more_than_its_budget(db: Database) -> Outcome {
 
 async fn racing_turns_are_never_interleaved(db: Database) -> Outcome {
     let handles = [db.memory().await?, db.memory().await?].map(|memory| memory.at(&scope!("acme")));
-    let append = |n: usize| {
-        handles[n % 2].conversation("chat").append(turn(&n.to_string(), &n.to_string()))
-    };
+    let append =
+        |n: usize| handles[n % 2].conversation("chat").append(turn(&n.to_string(), &n.to_string()));
     try_join_all((0..16).map(append)).await?;
 
     let history = whole(&handles[0], "chat").await?;

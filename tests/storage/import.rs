@@ -9,7 +9,7 @@ use crate::support::*;
 on_every_backend!(a_bad_last_line_undoes_a_long_import);
 
 const FIRST: &str =
-    r#"{"scope": "acme/alice", "text": "café", "recorded_at": "2025-05-08T13:56:00Z"}"#;
+    r#"{"scope": "acme/alice", "id": "a", "text": "café", "recorded_at": "2025-05-08T13:56:00Z"}"#;
 const SECOND: &str = r#"{"scope": "acme", "id": "b", "text": "two\r\nlines", "episode": "e"}"#;
 
 async fn imported(input: &str) -> Outcome<String> {

@@ -54,12 +54,16 @@ async fn episodes_of_one_name_never_meet<V: Named>(db: Database) -> Outcome {
         assert_eq!(found.contains("secret"), other == "acme/alice/s1");
         there.document("e%").replace(["theirs"]).await?;
         there.tools().remember().call("remember", r#"{"text":"theirs","topic":"t"}"#).await?;
-        let forgotten = (there.conversation("e%").forget().await?, there.document("e%").forget().await?);
+        let forgotten =
+            (there.conversation("e%").forget().await?, there.document("e%").forget().await?);
         assert_eq!(forgotten, (0, 1));
     }
     for name in ["e", "E%", "e_", "%", "e% ", ""] {
         assert!(whole(&alice, name).await?.is_empty());
-        assert_eq!((alice.conversation(name).forget().await?, alice.document(name).forget().await?), (0, 0));
+        assert_eq!(
+            (alice.conversation(name).forget().await?, alice.document(name).forget().await?),
+            (0, 0)
+        );
     }
     assert_eq!(listed(&alice).await?, before);
     Ok(())
@@ -82,7 +86,10 @@ async fn owned_text_is_written_only_at_home_and_below<V: Named>(db: Database) ->
         for text in [entry.text(), recall.passages()[0].text()] {
             answers.extend([
                 there.remember(text).await.map(drop),
-                there.remember_all([Record::new("good"), Record::from(text).id("a")]).await.map(drop),
+                there
+                    .remember_all([Record::new("good"), Record::from(text).id("a")])
+                    .await
+                    .map(drop),
                 there.document("copy").replace([text]).await.map(drop),
                 there.edit(&own, text).await.map(drop),
             ]);

@@ -81,7 +81,10 @@ async fn a_repeat_takes_the_later_date(db: Database) -> Outcome {
     }
     let profile = here.standing(1).await?;
     let newest = &profile.passages()[0];
-    assert_eq!((newest.text().expose(), newest.recorded_at()), ("Lives in Ghent", Some(second(25))));
+    assert_eq!(
+        (newest.text().expose(), newest.recorded_at()),
+        ("Lives in Ghent", Some(second(25)))
+    );
     Ok(())
 }
 
@@ -132,7 +135,10 @@ async fn a_list_can_hold_one_kind(db: Database) -> Outcome {
         let first = here.list_kind(kind, Page::new(1)).await?;
         let rest = here.list_kind(kind, Page::new(1).after(first.next)).await?;
         let found = [&first.entries[0], &rest.entries[0]];
-        assert_eq!((found.map(text), found.map(Entry::kind), rest.next), (["1", "2"], [kind; 2], None));
+        assert_eq!(
+            (found.map(text), found.map(Entry::kind), rest.next),
+            (["1", "2"], [kind; 2], None)
+        );
         assert_eq!(found[0].episode(), (kind != MemoryKind::Fact).then_some("e"));
         assert_eq!(found[0].scope().path(), "acme");
     }
@@ -211,7 +217,9 @@ async fn an_expired_memory_is_in_no_read_and_no_score(db: Database) -> Outcome {
     let (here, control) = (memory.at(&scope!("acme")), memory.at(&scope!("control")));
     here.remember(Record::new("tea tea tea").id("brief").expires_at(second(10))).await?;
     for handle in [&here, &control] {
-        handle.remember_all(["green tea", "black coffee"].map(|text| Record::new(text).id(text))).await?;
+        handle
+            .remember_all(["green tea", "black coffee"].map(|text| Record::new(text).id(text)))
+            .await?;
     }
     clock.set(9);
     assert_eq!(recalled(&here, "tea").await?.len(), 2);
@@ -318,7 +326,7 @@ async fn embedding_again_changes_nothing_but_vectors(db: Database) -> Outcome {
     let before = lines(memory.export_all()).await?;
 
     let memory = memory.with_embedder(Flat);
-    assert_eq!((memory.reembed().await?, memory.reembed().await?), (3, 0));
+    assert_eq!((memory.reembed().await?.embedded, memory.reembed().await?.embedded), (3, 0));
     let wanted = before.replace(r#""old","values":[0.25]"#, r#""new","values":[0.5]"#);
     assert_eq!(lines(memory.export_all()).await?, wanted);
     assert_eq!(memory.erase(&alice).await?, 3);

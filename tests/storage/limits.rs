@@ -39,7 +39,8 @@ async fn every_future_can_move_to_another_thread() -> Outcome {
 
 #[tokio::test]
 async fn a_future_owns_what_it_needs() -> Outcome {
-    let (memory, alice) = (Database::in_memory().memory().await?, std::sync::Arc::new(scope!("a/b")));
+    let (memory, alice) =
+        (Database::in_memory().memory().await?, std::sync::Arc::new(scope!("a/b")));
     tokio::spawn(memory.at(&alice).remember("note")).await??;
     tokio::spawn(memory.at(&alice).conversation("c").append(turn("hi", "hello"))).await??;
     tokio::spawn(memory.purge()).await??;

@@ -303,7 +303,8 @@ impl<V: Named> Step<'_, V> {
         self.random.shuffle(&mut texts);
         let ids = self.here.document(&self.name).replace(&texts).await?;
 
-        let is_gone = |item: &Item| item.is_in(Part, &self.name) && !ids.iter().any(|id| **id == item.id);
+        let is_gone =
+            |item: &Item| item.is_in(Part, &self.name) && !ids.iter().any(|id| **id == item.id);
         self.model.remove(|at, item| at == self.scope && is_gone(item));
         for (text, id) in texts.into_iter().zip(&ids) {
             let part = match old.iter().position(|part| part.text == text) {
@@ -333,7 +334,8 @@ impl<V: Named> Step<'_, V> {
                 Item { id, merges: true, topic, expires_at, ..new }
             }
         };
-        let is_outdated = |item: &Item| topic.is_some() && item.topic == topic && item.id != fact.id;
+        let is_outdated =
+            |item: &Item| topic.is_some() && item.topic == topic && item.id != fact.id;
         self.model.remove(|at, item| at == self.scope && is_outdated(item));
         self.model.put(self.scope, fact);
         Ok(())
@@ -386,7 +388,8 @@ impl<V: Named> Step<'_, V> {
         let subtree = self.memory.subtree(&V::named(&to));
         let answer = subtree.promote(self.here.scope(), &self.id, subtree.scope()).await;
         let Some(item) = self.model.find(self.scope, &self.id).filter(|_| to != self.scope) else {
-            let wanted = if to == self.scope { ErrorKind::Forbidden } else { ErrorKind::InvalidInput };
+            let wanted =
+                if to == self.scope { ErrorKind::Forbidden } else { ErrorKind::InvalidInput };
             assert_eq!(answer.unwrap_err().kind(), wanted, "{}", self.context);
             return Ok(());
         };
@@ -407,7 +410,8 @@ impl<V: Named> Step<'_, V> {
         let (subtree, top) = (self.memory.subtree(self.here.scope()), self.scope);
         let with_copies = self.random.bool();
         let erased = if with_copies { subtree.erase() } else { subtree.erase_keeping_copies() };
-        let wanted = self.model.remove(|at, item| covers(top, at) || (with_copies && item.is_from(top)));
+        let wanted =
+            self.model.remove(|at, item| covers(top, at) || (with_copies && item.is_from(top)));
         assert_eq!(erased.await?, wanted, "{}", self.context);
         Ok(())
     }
@@ -420,8 +424,9 @@ impl<V: Named> Step<'_, V> {
             self.memory.subtree(&V::named(to)).erase_keeping_copies().await?;
             self.model.remove(|at, _| covers(to, at));
         }
-        let is_parted =
-            |(at, item): (&str, &Item)| item.origin.is_some() && covers(from, at) != item.is_from(from);
+        let is_parted = |(at, item): (&str, &Item)| {
+            item.origin.is_some() && covers(from, at) != item.is_from(from)
+        };
         let is_refused = from == to
             || self.model.all().any(|(at, _)| covers(to, at))
             || (root(from) != root(to) && self.model.all().any(is_parted));
@@ -441,7 +446,8 @@ impl<V: Named> Step<'_, V> {
         for (origin, _) in scopes.values_mut().flatten().filter_map(|item| item.origin.as_mut()) {
             *origin = moved(origin);
         }
-        self.model.scopes = scopes.into_iter().map(|(scope, items)| (moved(&scope), items)).collect();
+        self.model.scopes =
+            scopes.into_iter().map(|(scope, items)| (moved(&scope), items)).collect();
         Ok(())
     }
 
@@ -475,15 +481,20 @@ impl<V: Named> Step<'_, V> {
         let history = whole(here, &self.name).await?;
         let messages = model.episode(scope, MemoryKind::Message, &self.name);
         let wanted = messages.iter().map(|item| (item.role.unwrap(), &*item.text));
-        assert!(history.iter().map(|message| (message.role(), message.text())).eq(wanted), "{context}");
+        assert!(
+            history.iter().map(|message| (message.role(), message.text())).eq(wanted),
+            "{context}"
+        );
 
         // An episode of which only expired memories are left may be listed until the next sweep.
         let page = Page::default();
-        for (kind, listing) in
-            [(MemoryKind::Message, here.conversations(page).await?), (Part, here.documents(page).await?)]
-        {
+        for (kind, listing) in [
+            (MemoryKind::Message, here.conversations(page).await?),
+            (Part, here.documents(page).await?),
+        ] {
             let found = listing.entries.iter().find(|episode| episode.name() == self.name);
-            let stored = model.all().filter(|(at, item)| at == scope && item.is_in(kind, &self.name));
+            let stored =
+                model.all().filter(|(at, item)| at == scope && item.is_in(kind, &self.name));
             match found {
                 Some(found) => assert_eq!(found.count(), stored.count() as u64, "{context}"),
                 None => assert!(model.episode(scope, kind, &self.name).is_empty(), "{context}"),

@@ -108,7 +108,8 @@ async fn debug_output_holds_no_text_name_or_id() -> Outcome {
     chat.append(turn("private", "private")).await?;
 
     let page = Page::default();
-    let reads = (here.list(page).await?, here.conversations(page).await?, here.recall("private").await?);
+    let reads =
+        (here.list(page).await?, here.conversations(page).await?, here.recall("private").await?);
     let history = whole(&here, "private").await?;
     let row = store.get(&backend::Address::of(here.scope()), &id).await?;
     let shown = format!("{:?}", (record, id, chat, document, reads, history, row, store, here));

@@ -41,8 +41,10 @@ async fn usage_and_scopes_read_no_memory<V: Named>(db: Database) -> Outcome {
     let (memory, observer) = db.observed::<V>().await?;
     // More scopes than one read of their counts returns.
     let mut wanted: Vec<_> = (0..1100).map(|n| V::named(&format!("acme/u{n}"))).collect();
-    let line = |scope: &Scope<V>| json!({ "scope": scope.path(), "text": "four" }).to_string() + "\n";
-    import(&memory, wanted.iter().chain([&V::named("other")]).map(line).collect::<String>()).await?;
+    let line =
+        |scope: &Scope<V>| json!({ "scope": scope.path(), "text": "four" }).to_string() + "\n";
+    import(&memory, wanted.iter().chain([&V::named("other")]).map(line).collect::<String>())
+        .await?;
     let acme = memory.subtree(&V::named("acme"));
     acme.root().remember(Record::new("é").metadata(json!([1])).vector("model", [1.0])).await?;
     wanted.push(acme.scope().clone());
@@ -64,7 +66,12 @@ async fn usage_and_scopes_read_no_memory<V: Named>(db: Database) -> Outcome {
 }
 
 /// Writes `text` at `from`, and promotes it to `to`.
-async fn promoted<V: Named>(memory: &Memory<V>, text: &str, from: &str, to: &str) -> Outcome<RecordId> {
+async fn promoted<V: Named>(
+    memory: &Memory<V>,
+    text: &str,
+    from: &str,
+    to: &str,
+) -> Outcome<RecordId> {
     let id = memory.at(&V::named(from)).remember(text).await?;
     memory.promote(&V::named(from), &id, &V::named(to)).await?;
     Ok(id)

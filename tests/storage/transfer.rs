@@ -18,10 +18,14 @@ async fn a_round_trip_through_sqlite_keeps_recalls_bit_for_bit(db: Database) -> 
     let [tenant, alice, session] = ["acme", "acme/alice", "acme/alice/s1"].map(path);
     for scope in [&tenant, &alice, &session] {
         let records = (0..300).map(|_| {
-            Record::new(format!("w{} w{} w{}", random.u8(..9), random.u8(..9), random.u8(..40)))
-                .episode(random.u8(..4).to_string())
+            let text = format!("w{} w{} w{}", random.u8(..9), random.u8(..9), random.u8(..40));
+            let record = Record::new(text)
                 .metadata(json!(random.f64()))
-                .vector("model", [random.f32(), random.f32() - 0.5, 7.038_531e-26])
+                .vector("model", [random.f32(), random.f32() - 0.5, 7.038_531e-26]);
+            match random.u8(..5) {
+                0 => record.id(random.u64(..).to_string()),
+                episode => record.episode(episode.to_string()),
+            }
         });
         for id in memory.at(scope).remember_all(records).await?.iter().step_by(100) {
             if *scope != tenant {
@@ -98,7 +102,11 @@ async fn an_export_of_format_2_imports(db: Database) -> Outcome {
 
     let alice = v0.at(&scope!("acme/alice"));
     assert_eq!(alice.remember("Alice is vegetarian").await?, "5d1c0e6f3b7a49d2a8e4f09b6c217d35");
-    alice.tools().remember().call("remember", r#"{"text":"Lives in Porto","topic":"home"}"#).await?;
+    alice
+        .tools()
+        .remember()
+        .call("remember", r#"{"text":"Lives in Porto","topic":"home"}"#)
+        .await?;
     assert_eq!(recalled(&alice, "lives").await?, ["Lives in Porto"]);
     let history = whole(&alice, "chat").await?;
     assert_eq!(history[1].tool_calls(), [ToolCall::new("c1", "weather", r#"{"city":"Ghent"}"#)?]);
@@ -127,7 +135,11 @@ pub(crate) async fn assert_reads_format_1(db: &Database) -> Outcome {
 
     let session = v0.at(&scope!("acme/alice/s1"));
     let documents = session.documents(Page::default()).await?.entries;
-    assert_eq!((documents[0].name(), documents[0].count()), ("chat", 2), "an episode is a document");
+    assert_eq!(
+        (documents[0].name(), documents[0].count()),
+        ("chat", 2),
+        "an episode is a document"
+    );
     assert_eq!(recalled(&session, "employer Initech").await?, ["Alice works at Initech"]);
     v0.at(&scope!("acme/alice")).remember("Alice is vegetarian").await?;
     assert_eq!(listed(&v0.at(&scope!("acme/alice"))).await?.len(), 2, "a repeat finds its fact");
