@@ -6,12 +6,15 @@ use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use scoped_recall::*;
 
 use crate::support::*;
 
 const WORKER: &str = "SCOPED_RECALL_TEST_WORKER";
 const BATCH: usize = 3;
+/// How many scopes a worker writes to at once.
+const CROWD: usize = 8;
 
 #[tokio::test]
 async fn sqlite_shows_a_write_to_the_next_recall_elsewhere() -> Outcome {
@@ -122,6 +125,59 @@ async fn kill_writers(db: &Database, kills: usize) -> Outcome<usize> {
     Ok(total)
 }
 
+#[tokio::test]
+async fn sqlite_survives_a_kill_during_shared_commits() -> Outcome {
+    let (db, mut random) = (Database::sqlite(), fastrand::Rng::with_seed(6));
+    for kill in 0..8 {
+        let mut worker = Worker::start(&db, "")?;
+        (0..500).try_for_each(|round| worker.send(&format!("crowd t{kill} {round}")))?;
+        let mut answers: Vec<_> = worker.answers().take(1).collect();
+        std::thread::sleep(Duration::from_micros(random.u64(..20_000)));
+        worker.process.kill()?;
+        answers.extend(worker.answers());
+        assert!(answers.iter().all(|answer| answer == "ok"), "{answers:?}");
+
+        let memory = db.memory().await?;
+        for user in 0..CROWD {
+            let stored = listed(&memory.at(&path(&format!("t{kill}/u{user}")))).await?.len();
+            let whole = [answers.len() * BATCH, (answers.len() + 1) * BATCH];
+            assert!(whole.contains(&stored), "{stored} memories after kill {kill}");
+        }
+    }
+    crate::sqlite::assert_intact(&db)
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn sqlite_purges_through_the_folder_that_it_is_told() -> Outcome {
+    let (db, scratch) = (Database::sqlite(), tempfile::tempdir()?);
+    // A copy that fits the page cache never reaches a file.
+    let texts = (0..40).map(|n| format!("{n}{}", "x".repeat(1_000_000)));
+    db.memory().await?.at(&scope!("acme")).remember_all(texts).await?;
+
+    // SQLite unlinks the copy as soon as it is open, so only the folder's time shows it.
+    let folder = std::fs::File::open(scratch.path())?;
+    folder.set_modified(second(0))?;
+    let mut worker = Worker::start(&db, &format!("export SQLITE_TMPDIR={:?};", scratch.path()))?;
+    assert_eq!(worker.ask("purge acme")?, "ok");
+    assert_ne!(folder.metadata()?.modified()?, second(0));
+    assert_eq!(std::fs::read_dir(scratch.path())?.count(), 0);
+    Ok(())
+}
+
+#[tokio::test]
+async fn sqlite_is_backed_up_while_another_process_writes() -> Outcome {
+    let (db, copy) = (Database::sqlite(), Database::sqlite());
+    let mut worker = Worker::start(&db, "")?;
+    (0..2000).try_for_each(|batch| worker.send(&format!("batch acme {batch}")))?;
+    assert_eq!(worker.answers().take(20).count(), 20);
+
+    rusqlite::Connection::open(db.path())?.execute("VACUUM INTO ?", [copy.path().to_str()])?;
+    let stored = listed(&copy.memory().await?.at(&scope!("acme"))).await?.len();
+    assert!(stored >= 20 * BATCH && stored % BATCH == 0, "{stored}");
+    crate::sqlite::assert_intact(&copy)
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn sqlite_survives_a_file_that_cannot_grow() -> Outcome {
@@ -161,6 +217,13 @@ async fn serve(database: &str) -> Outcome {
                 here.remember(Record::new(format!("note {}", words[2])).id("note")).await.map(drop)
             }
             "batch" => here.remember_all(batch_of(words[2])).await.map(drop),
+            "crowd" => {
+                let write = |n| {
+                    memory.at(&path(&format!("{}/u{n}", words[1]))).remember_all(batch_of(words[2]))
+                };
+                try_join_all((0..CROWD).map(write)).await.map(drop)
+            }
+            "purge" => memory.purge().await.map(drop),
             "erase" => memory.erase(here.scope()).await.map(drop),
             _ => {
                 println!("answer: {}", listed(&here).await?.len());
@@ -175,14 +238,14 @@ async fn serve(database: &str) -> Outcome {
     Ok(())
 }
 
-struct Worker {
+pub(crate) struct Worker {
     process: Child,
     output: Lines<BufReader<ChildStdout>>,
 }
 
 impl Worker {
     /// `limits` are shell commands to run first.
-    fn start(db: &Database, limits: &str) -> Outcome<Self> {
+    pub(crate) fn start(db: &Database, limits: &str) -> Outcome<Self> {
         let mut command = Command::new(std::env::current_exe()?);
         if !limits.is_empty() {
             command = Command::new("sh");
@@ -214,7 +277,11 @@ impl Worker {
             .filter_map(|line| Some(line.unwrap().split_once("answer: ")?.1.to_owned()))
     }
 
-    fn ask(&mut self, request: &str) -> Outcome<String> {
+    pub(crate) fn is_running(&mut self) -> Outcome<bool> {
+        Ok(self.process.try_wait()?.is_none())
+    }
+
+    pub(crate) fn ask(&mut self, request: &str) -> Outcome<String> {
         self.send(request)?;
         Ok(self.answers().next().ok_or("the worker ended")?)
     }

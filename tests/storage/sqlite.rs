@@ -1,11 +1,15 @@
 //! What is particular to the file.
 
+mod upgrade;
+mod writers;
+
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake};
+use std::time::Duration;
 
 use rusqlite::Connection;
 use scoped_recall::*;
@@ -31,27 +35,33 @@ pub(crate) fn assert_intact(db: &Database) -> Outcome {
     Ok(())
 }
 
-#[tokio::test]
-async fn format_1_opens() -> Outcome {
-    let db = Database::sqlite();
-    fs::write(db.path(), include_bytes!("fixtures/format-1.sqlite"))?;
-    crate::transfer::assert_reads_format_1(&db).await
-}
-
 #[cfg(unix)]
 #[tokio::test]
 async fn new_files_are_for_their_owner_only() -> Outcome {
     use std::os::unix::fs::PermissionsExt;
 
+    for was_touched in [false, true] {
+        let db = Database::sqlite();
+        if was_touched {
+            fs::File::create(db.path())?.set_permissions(PermissionsExt::from_mode(0o644))?;
+        }
+        let memory = db.memory().await?;
+        memory.at(&scope!("acme")).remember("private").await?;
+        let mode = |file: std::io::Result<fs::DirEntry>| {
+            Ok(file?.metadata()?.permissions().mode() & 0o777)
+        };
+        let modes = fs::read_dir(db.path().parent().unwrap())?.map(mode);
+        assert_eq!(modes.collect::<Outcome<Vec<_>>>()?, [0o600; 3]);
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_dropped_store_leaves_one_whole_file() -> Outcome {
     let db = Database::sqlite();
-    let memory = db.memory().await?;
-    memory.at(&scope!("acme")).remember("private").await?;
-    let mode =
-        |file: std::io::Result<fs::DirEntry>| Ok(file?.metadata()?.permissions().mode() & 0o777);
-    assert_eq!(
-        fs::read_dir(db.path().parent().unwrap())?.map(mode).collect::<Outcome<Vec<_>>>()?,
-        [0o600; 3]
-    );
+    db.memory().await?.at(&scope!("acme")).remember("a note").await?;
+    assert_eq!(files(&db)?.into_keys().collect::<Vec<_>>(), ["memory.db"]);
+    assert!(on_disk(&db, "a note")?);
     Ok(())
 }
 
@@ -94,8 +104,8 @@ async fn a_newer_or_damaged_file_is_refused_and_untouched() -> Outcome {
         refusal(&db).await
     };
     assert!(matches!(
-        altered("PRAGMA user_version = 2").await?,
-        StoreError::NewerFormat { found: 2, supported: 1 }
+        altered("PRAGMA user_version = 3").await?,
+        StoreError::NewerFormat { found: 3, supported: 2 }
     ));
     assert!(matches!(altered("DROP TABLE origins").await?, StoreError::Damaged(_)));
     fs::write(db.path(), &whole[..whole.len() / 2])?;
@@ -117,12 +127,7 @@ async fn a_damaged_row_is_an_error_and_not_a_gap() -> Outcome {
 #[tokio::test]
 async fn a_path_that_cannot_be_a_store_is_named() -> Outcome {
     let folder = tempfile::tempdir()?;
-    for path in [
-        folder.path().join("missing/memory.db"),
-        folder.path().into(),
-        "".into(),
-        ":memory:".into(),
-    ] {
+    for path in [folder.path().join("missing/memory.db"), folder.path().into(), "".into()] {
         let error = Sqlite::open(&path).await.unwrap_err();
         assert!(
             matches!(&error, StoreError::CannotOpen { place, .. } if place.contains(&format!("{path:?}"))),
@@ -130,6 +135,16 @@ async fn a_path_that_cannot_be_a_store_is_named() -> Outcome {
         );
     }
     Ok(())
+}
+
+#[tokio::test]
+async fn a_name_for_no_file_points_to_the_in_memory_store() {
+    for name in [":memory:", "file::memory:", "file:db?mode=memory&cache=shared", "sqlite::memory:"]
+    {
+        let error = Sqlite::open(name).await.unwrap_err().to_string();
+        assert!(error.contains("`InMemory::new()`"), "{error}");
+        assert!(!std::path::Path::new(name).exists());
+    }
 }
 
 #[tokio::test]
@@ -167,12 +182,13 @@ async fn no_byte_of_erased_text_survives_a_purge() -> Outcome {
 async fn a_purge_that_a_reader_holds_back_says_so() -> Outcome {
     let db = Database::sqlite();
     let memory = db.memory().await?;
+    let impatient = Sqlite::options().timeout(Duration::from_millis(300)).open(db.path()).await?;
     memory.at(&scope!("acme")).remember("DOOMED").await?;
     let reader = Connection::open(db.path())?;
     reader.execute_batch("BEGIN; CREATE TEMP TABLE seen AS SELECT count(*) FROM memories")?;
     memory.erase(&scope!("acme")).await?;
 
-    assert!(matches!(memory.purge().await, Err(MemoryError::Store(StoreError::Busy))));
+    assert!(matches!(impatient.purge().await, Err(StoreError::Busy)));
     reader.execute_batch("ROLLBACK")?;
     memory.purge().await?;
     assert!(!on_disk(&db, "DOOMED")?);
@@ -180,21 +196,31 @@ async fn a_purge_that_a_reader_holds_back_says_so() -> Outcome {
 }
 
 #[tokio::test]
-async fn a_write_that_waits_for_a_lock_leaves_the_executor_free() -> Outcome {
+async fn a_purge_succeeds_while_another_connection_keeps_writing() -> Outcome {
     let db = Database::sqlite();
-    let here = db.memory().await?.at(&scope!("acme"));
-    here.remember("first note").await?;
-    let other = Connection::open(db.path())?;
-    other.execute_batch("BEGIN IMMEDIATE")?;
+    let (memory, other) = (db.memory().await?, db.memory().await?.at(&scope!("other")));
+    // A rewrite of this size makes the other connection's next commit start a checkpoint.
+    let filler = (0..60).map(|n| format!("{n}{}", "x".repeat(100_000)));
+    memory.at(&scope!("kept")).remember_all(filler).await?;
 
-    // The runtime has one thread, so only a free executor can release the lock.
-    let meanwhile = async {
-        assert_eq!(recalled(&here, "note").await?, ["first note"]);
-        Outcome::Ok(other.execute_batch("COMMIT")?)
+    let purges = async {
+        for _ in 0..5 {
+            memory.at(&scope!("acme")).remember("DOOMED").await?;
+            memory.erase(&scope!("acme")).await?;
+            memory.purge().await?;
+        }
+        Outcome::Ok(())
     };
-    let (written, released) = tokio::join!(biased; here.remember("second note"), meanwhile);
-    written?;
-    released
+    let writes = async {
+        for note in 0.. {
+            other.remember(format!("note {note}")).await?;
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+        Outcome::Ok(())
+    };
+    tokio::select! { done = purges => done?, failed = writes => failed? }
+    assert!(!on_disk(&db, "DOOMED")?);
+    Ok(())
 }
 
 #[test]

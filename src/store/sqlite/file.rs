@@ -47,7 +47,7 @@ pub(super) fn open_reader(path: &Path) -> Result<Connection> {
 /// Elsewhere these names mean a database in memory or a URI. Here they would become files.
 fn refuse_special_name(path: &Path) -> Result<()> {
     let name = path.to_string_lossy();
-    if name != ":memory:" && !name.starts_with("file:") {
+    if name != ":memory:" && !name.starts_with("file:") && !name.starts_with("sqlite:") {
         return Ok(());
     }
     let problem = format!("{path:?} is not the path of a file");

@@ -8,7 +8,7 @@
 //! commit. So do all of them if the shared transaction is lost, as when one fills the disk. Thus
 //! each caller gets the outcome that it would have had by itself.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rusqlite::Connection;
 
@@ -18,8 +18,10 @@ use super::wait;
 use super::write::execute;
 use crate::store::StoreError;
 
-/// How long a group waits for its callers. A healthy executor takes microseconds.
+/// How long a group waits for one caller's next step. A healthy executor takes microseconds.
 const STALL: Duration = Duration::from_millis(100);
+/// However short the timeout, a write may be idle for this long before it is ended.
+const MIN_IDLE: Duration = Duration::from_secs(1);
 
 /// Takes the file's write lock, or fails at once.
 pub(super) fn begin(db: &Connection) -> Result<()> {
@@ -35,7 +37,7 @@ fn roll_back(db: &Connection) -> Result<()> {
 pub(super) fn run(db: &Connection, mut members: Vec<Member>, timeout: Duration) {
     members.iter_mut().for_each(|member| member.start(db));
     if let [member] = &mut members[..] {
-        let outcome = run_alone(db, member);
+        let outcome = run_alone(db, member, timeout);
         return conclude(db, member, outcome);
     }
 
@@ -46,19 +48,19 @@ pub(super) fn run(db: &Connection, mut members: Vec<Member>, timeout: Duration) 
         Err(_) => drop(roll_back(db)),
     }
     for member in members.iter_mut().filter(|member| member.is_awaited()) {
-        let outcome = wait::retry(timeout, || begin(db)).and_then(|()| run_alone(db, member));
+        let outcome =
+            wait::retry(timeout, || begin(db)).and_then(|()| run_alone(db, member, timeout));
         conclude(db, member, outcome);
     }
 }
 
 /// Returns the members whose changes it has committed.
 fn run_together<'a>(db: &Connection, members: &'a mut [Member]) -> Result<Vec<&'a mut Member>> {
-    let deadline = Instant::now() + STALL;
     let mut complete = Vec::new();
     for member in members {
         ensure_open(db)?;
         execute(db, "SAVEPOINT member", [])?;
-        match member.run(db, Some(deadline)) {
+        match member.run(db, Some(STALL)) {
             Ok(Progress::Complete) => complete.push(member),
             _ => execute(db, "ROLLBACK TO member", [])?,
         }
@@ -68,11 +70,17 @@ fn run_together<'a>(db: &Connection, members: &'a mut [Member]) -> Result<Vec<&'
     Ok(complete)
 }
 
-fn run_alone(db: &Connection, member: &mut Member) -> Result<()> {
+fn run_alone(db: &Connection, member: &mut Member, timeout: Duration) -> Result<()> {
     ensure_open(db)?;
-    match member.run(db, None)? {
+    // A write to one scope waits for nothing between its steps, so one that stays silent is no
+    // longer polled. An import may well be waiting for its input.
+    let patience = member.scope.map(|_| timeout.max(MIN_IDLE));
+    match member.run(db, patience)? {
         Progress::Complete => execute(db, "COMMIT", []),
-        Progress::Ended | Progress::Stalled => Ok(()),
+        Progress::Ended => Ok(()),
+        Progress::Stalled => {
+            Err(StoreError::TimedOut("the transaction was left idle".into()).into())
+        }
     }
 }
 

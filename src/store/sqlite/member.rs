@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::Instant;
+use std::time::Duration;
 
 use rusqlite::Connection;
 use tokio::sync::oneshot;
@@ -27,7 +27,6 @@ pub(super) enum Step {
 }
 
 /// How far a transaction got.
-#[derive(PartialEq)]
 pub(super) enum Progress {
     /// It asked to commit.
     Complete,
@@ -77,10 +76,11 @@ impl Member {
     }
 
     /// Checks that what it has read still holds, makes its changes so far, and takes further steps.
+    /// It waits for each of those for up to `patience`, or else without a limit.
     ///
     /// Unless the answer is [`Progress::Complete`], the caller undoes all of that. After an error
     /// or a stall it may then call this again.
-    pub(super) fn run(&mut self, db: &Connection, deadline: Option<Instant>) -> Result<Progress> {
+    pub(super) fn run(&mut self, db: &Connection, patience: Option<Duration>) -> Result<Progress> {
         for (&scope, &seen) in &self.seen {
             if revision(db, scope)? != seen {
                 return Err(StoreError::Conflict.into());
@@ -92,8 +92,8 @@ impl Member {
             if self.outcome.is_none() {
                 return Ok(Progress::Ended);
             }
-            let step = match deadline {
-                Some(at) => self.steps.recv_timeout(at.saturating_duration_since(Instant::now())),
+            let step = match patience {
+                Some(patience) => self.steps.recv_timeout(patience),
                 None => self.steps.recv().map_err(RecvTimeoutError::from),
             };
             match step {
@@ -101,7 +101,7 @@ impl Member {
                 Ok(Step::Change(change)) => {
                     let changed = change(db);
                     // Only a member of a group is started again, and an import may be huge.
-                    if deadline.is_some() {
+                    if self.scope.is_some() {
                         self.changes.push(change);
                     }
                     changed?;

@@ -68,7 +68,7 @@ impl Sqlite {
     /// # Errors
     ///
     /// [`CannotOpen`](StoreError::CannotOpen) if the folder is missing or not writable.
-    /// [`Misconfigured`](StoreError::Misconfigured) for `:memory:` or a `file:` URI.
+    /// [`Misconfigured`](StoreError::Misconfigured) for `:memory:` or a URI.
     /// [`Busy`](StoreError::Busy) if another process holds the file for too long.
     /// [`Foreign`](StoreError::Foreign), [`NewerFormat`](StoreError::NewerFormat) or
     /// [`Damaged`](StoreError::Damaged) if the file holds something else, which is left untouched.

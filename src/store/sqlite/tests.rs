@@ -6,6 +6,7 @@ use super::*;
 use crate::Memory;
 use crate::scope::{Scope, V0};
 use crate::store::Edit;
+use crate::store::backend::Lock;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
@@ -25,26 +26,97 @@ async fn every_connection_waits_for_the_disk() -> Outcome {
     Ok(())
 }
 
+fn at(path: &str) -> Address {
+    Address::parse(path).unwrap()
+}
+
+/// Begins a write of one scope's note, and leaves it uncommitted.
+async fn stage(store: &Sqlite, path: &str, text: &str) -> Result<Box<dyn Transaction>, StoreError> {
+    let mut transaction = store.begin().await?;
+    transaction.lock(&at(path), Lock::Scope).await?;
+    put(&mut *transaction, path, text).await?;
+    Ok(transaction)
+}
+
+async fn put(transaction: &mut dyn Transaction, path: &str, text: &str) -> Result<(), StoreError> {
+    let scope = at(path);
+    let mut edit = Edit::open(transaction, &scope, vec!["note".into()]).await?;
+    edit.put(Row::plain("note", text));
+    edit.save().await
+}
+
+/// Stages a note in each of the scopes `a`, `b` and `c`, all in one group.
+async fn group(store: &Sqlite, texts: [&str; 3]) -> Result<[Box<dyn Transaction>; 3], StoreError> {
+    let mut blocker = store.begin().await?;
+    blocker.scopes(&at("a")).await?;
+    let (a, b, c, ()) = tokio::join!(
+        biased;
+        stage(store, "a", texts[0]),
+        stage(store, "b", texts[1]),
+        stage(store, "c", texts[2]),
+        async { drop(blocker) },
+    );
+    Ok([a?, b?, c?])
+}
+
+async fn notes(store: &Sqlite) -> Result<String, StoreError> {
+    let mut notes = Vec::new();
+    for path in ["a", "b", "c"] {
+        notes.push(store.get(&at(path), &"note".into()).await?.map_or("-".into(), |row| row.text));
+    }
+    Ok(notes.join(" "))
+}
+
 #[tokio::test]
-async fn a_full_database_refuses_the_write_and_takes_the_next() -> Outcome {
+async fn a_write_that_fills_the_database_fails_alone() -> Outcome {
     let folder = tempfile::tempdir()?;
     let store = Sqlite::open(folder.path().join("memory.db")).await?;
-    let scope = Address::of(&Scope::<V0>::parse("acme")?);
-    let write = async |text: &str| {
-        let mut transaction = store.begin().await?;
-        let mut edit = Edit::open(&mut *transaction, &scope, vec!["note".into()]).await?;
-        edit.put(Row::plain("note", text));
-        edit.save().await?;
-        transaction.commit().await
-    };
-    let stored = async || store.get(&scope, &"note".into()).await.map(|row| row.unwrap().text);
-
-    write("old").await?;
+    stage(&store, "b", "old").await?.commit().await?;
     store.writer.maintain(|db| Ok(db.pragma_update(None, "max_page_count", 50)?)).await.unwrap();
-    assert!(matches!(write(&"large".repeat(100_000)).await, Err(StoreError::Full(_))));
-    assert_eq!(&*stored().await?, "old");
-    write("small").await?;
-    assert_eq!(&*stored().await?, "small");
+
+    let [a, b, c] = group(&store, ["first", &"large".repeat(100_000), "last"]).await?;
+    let outcomes = tokio::join!(a.commit(), b.commit(), c.commit());
+    assert!(matches!(outcomes, (Ok(()), Err(StoreError::Full(_)), Ok(()))), "{outcomes:?}");
+    assert_eq!(notes(&store).await?, "first old last");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_write_that_is_dropped_or_stalls_holds_back_no_other() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let store = Sqlite::open(folder.path().join("memory.db")).await?;
+    let [stalled, dropped, prompt] = group(&store, ["stalled", "dropped", "prompt"]).await?;
+    drop(dropped);
+    prompt.commit().await?;
+    assert_eq!(notes(&store).await?, "- - prompt");
+    stalled.commit().await?;
+    assert_eq!(notes(&store).await?, "stalled - prompt");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_write_that_starts_again_never_builds_on_an_old_read() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let store = Sqlite::open(folder.path().join("memory.db")).await?;
+    let [mut a, b, c] = group(&store, ["a", "late", "c"]).await?;
+    c.commit().await?;
+    // This stands for another process that gets the file before `b` has it again.
+    put(&mut *a, "b", "meanwhile").await?;
+    a.commit().await?;
+    assert!(matches!(b.commit().await, Err(StoreError::Conflict)));
+    assert_eq!(notes(&store).await?, "a meanwhile c");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_write_that_is_left_idle_is_ended() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("memory.db");
+    let store = Sqlite::options().timeout(Duration::from_secs(1)).open(&path).await?;
+    let idle = stage(&store, "a", "idle").await?;
+    stage(&Sqlite::open(&path).await?, "b", "next").await?.commit().await?;
+    assert!(matches!(idle.commit().await, Err(StoreError::TimedOut(_))));
+    assert_eq!(notes(&store).await?, "- next -");
     Ok(())
 }
 
@@ -52,21 +124,20 @@ async fn a_full_database_refuses_the_write_and_takes_the_next() -> Outcome {
 async fn only_a_small_sync_runs_on_the_executor() -> Outcome {
     let folder = tempfile::tempdir()?;
     let store = Sqlite::open(folder.path().join("memory.db")).await?;
-    let (many, large) = (Scope::<V0>::parse("many")?, Scope::<V0>::parse("large")?);
-    let memory = Memory::<V0>::new(store.clone());
-    memory.at(&many).remember_all((0..1000).map(|n| n.to_string())).await?;
-    memory.at(&large).remember("x".repeat(1 << 20)).await?;
-
-    for scope in [many, large] {
-        let address = Address::of(&scope);
-        let [Synced::Full { revision, .. }] = store.sync(&address, &[None]).await?[..] else {
-            panic!("no revision was held")
-        };
-        let inline = |held| store.sync_inline(&address, &[held]);
-        assert_eq!(inline(None), None);
-        assert_eq!(inline(Some(revision)), Some(vec![Synced::Unchanged]));
-        memory.at(&scope).remember("one more").await?;
-        assert!(matches!(inline(Some(revision)).as_deref(), Some([Synced::Delta { .. }])));
+    let here = Memory::<V0>::new(store.clone()).at(&Scope::<V0>::parse("acme")?);
+    here.remember("first").await?;
+    let many = (0..1000).map(|n| n.to_string()).collect();
+    let cases = [
+        (vec![], true),
+        (vec!["one".into()], true),
+        (many, false),
+        (vec!["x".repeat(1 << 19)], false),
+    ];
+    for (texts, is_inline) in cases {
+        let held = [Some(store.heads(None, None, 1).await?[0].1.revision)];
+        here.remember_all(texts).await?;
+        let answer = store.sync(&at("acme"), &held).await?;
+        assert_eq!(store.sync_inline(&at("acme"), &held), is_inline.then_some(answer));
     }
     Ok(())
 }
