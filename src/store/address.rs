@@ -58,6 +58,11 @@ pub struct Address {
 
 impl Address {
     /// The address of `scope`, in time linear in its path.
+    ///
+    /// # Escape hatch
+    ///
+    /// With an address and a store, code can read and write that scope with no check. Only a
+    /// backend and its tests need one.
     pub fn of<V: Version>(scope: &Scope<V>) -> Self {
         let mut key = Key([scope.identity_version(); 32]);
         let lineage = scope.levels().map(|(kind, id)| {
@@ -68,6 +73,10 @@ impl Address {
     }
 
     /// Restores an address from its stored [`path`](Self::path).
+    ///
+    /// # Escape hatch
+    ///
+    /// As [`of`](Self::of), for any path at all.
     ///
     /// # Errors
     ///

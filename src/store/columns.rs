@@ -9,15 +9,6 @@ use crate::kind::MemoryKind;
 
 /// The layout of tables and keys that this release writes.
 pub(super) const LATEST_FORMAT: i32 = 2;
-pub(super) const FORMAT: i32 = 1;
-
-pub(super) fn check_format(found: i32) -> Result<(), StoreError> {
-    match found {
-        FORMAT => Ok(()),
-        ..FORMAT => Err(StoreError::damaged(format!("no release writes format {found}"))),
-        _ => Err(StoreError::NewerFormat { found, supported: FORMAT }),
-    }
-}
 
 /// The formats that a store in format `found` must go through, in order, to be up to date.
 pub(super) fn upgrades(found: i32) -> Result<RangeInclusive<i32>, StoreError> {
@@ -38,11 +29,6 @@ pub(super) fn vector(model: &str, bytes: &[u8]) -> Result<Arc<Embedding>, StoreE
     };
     let values = values.iter().copied().map(f32::from_le_bytes).collect();
     Ok(Arc::new(Embedding { model: model.into(), values }))
-}
-
-pub(super) fn detail(episode: Option<&str>, position: i64) -> Detail {
-    let part = |name: &str| Detail::Part { document: name.into(), order: position.cast_unsigned() };
-    episode.map_or(Detail::FACT, part)
 }
 
 /// A [`Detail`] as flat columns. What its kind does not have is NULL.

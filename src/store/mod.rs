@@ -23,7 +23,7 @@ pub(crate) use edit::Edit;
 pub use in_memory::InMemory;
 pub use port::Store;
 #[cfg(feature = "postgres")]
-pub use postgres::*;
+pub use postgres::{Postgres, PostgresOptions};
 pub(crate) use revision::random;
 pub use row::RecordId;
 #[cfg(feature = "sqlite")]

@@ -9,10 +9,6 @@ use super::backend::{
 use super::{RecordId, StoreError};
 use crate::kind::MemoryKind;
 
-fn not_yet<'a, T>() -> StoreFuture<'a, T> {
-    Box::pin(async { Err(StoreError::failed("this store does not have format 2")) })
-}
-
 /// What a store's methods return: write `Box::pin(async move { … })`.
 pub type StoreFuture<'a, T> = Pin<Box<dyn Future<Output = Result<T, StoreError>> + Send + 'a>>;
 
@@ -31,7 +27,8 @@ pub trait Store: Send + Sync + 'static {
     /// Compares each level of `scope`'s lineage with the revision `held` for it, in one snapshot.
     ///
     /// `held` and the answer have one item for each level, the root first. Every recall makes this
-    /// call, and nearly always nothing has changed: make that case fast.
+    /// call, and nearly always nothing has changed: make that case fast. [`Synced::choose`] works
+    /// out the answer for a level that has rows.
     fn sync<'a>(
         &'a self,
         scope: &'a Address,
@@ -43,85 +40,45 @@ pub trait Store: Send + Sync + 'static {
     /// The answer is `None` if the scope has no rows, or if its log does not know `held`.
     fn changed<'a>(
         &'a self,
-        _scope: &'a Address,
-        _held: Revision,
-    ) -> StoreFuture<'a, Option<Changed>> {
-        not_yet()
-    }
+        scope: &'a Address,
+        held: Revision,
+    ) -> StoreFuture<'a, Option<Changed>>;
 
     /// One row of exactly `scope`, expired or not.
     fn get<'a>(&'a self, scope: &'a Address, id: &'a RecordId) -> StoreFuture<'a, Option<Row>>;
 
-    /// The first `limit` rows of exactly `scope` that are [live](Row::is_live) at `now` and have a
-    /// position above `after`, by ascending position.
-    fn list<'a>(
-        &'a self,
-        scope: &'a Address,
-        now: Timestamp,
-        after: u64,
-        limit: u32,
-    ) -> StoreFuture<'a, Vec<Row>> {
-        let range = super::backend::Range::Written { after, kind: None };
-        let scan = Scan { range, live_at: Some(now), vectors: true, rows: limit, bytes: u64::MAX };
-        Box::pin(async move { Ok(self.scan(scope, scan).await?.rows) })
-    }
-
-    /// The first `limit` scopes with rows whose key is above `after`, by ascending key.
-    ///
-    /// With `within`, only that scope and its descendants count.
-    fn scopes<'a>(
-        &'a self,
-        within: Option<&'a Address>,
-        after: Option<Key>,
-        limit: u32,
-    ) -> StoreFuture<'a, Vec<Address>> {
-        Box::pin(async move {
-            Ok(self.heads(within, after, limit).await?.into_iter().map(|x| x.0).collect())
-        })
-    }
-
     /// One page of the rows of exactly `scope`, from one snapshot.
-    fn scan<'a>(&'a self, _scope: &'a Address, _scan: Scan) -> StoreFuture<'a, Scanned> {
-        not_yet()
-    }
+    fn scan<'a>(&'a self, scope: &'a Address, scan: Scan) -> StoreFuture<'a, Scanned>;
 
     /// The first `limit` episodes of one kind in exactly `scope` that have not expired at `now`, by
     /// descending `(updated_at, position)`. With `before`, only those below that pair count.
     fn episodes<'a>(
         &'a self,
-        _scope: &'a Address,
-        _kind: MemoryKind,
-        _now: Timestamp,
-        _before: Option<(Timestamp, u64)>,
-        _limit: u32,
-    ) -> StoreFuture<'a, Vec<EpisodeHead>> {
-        not_yet()
-    }
+        scope: &'a Address,
+        kind: MemoryKind,
+        now: Timestamp,
+        before: Option<(Timestamp, u64)>,
+        limit: u32,
+    ) -> StoreFuture<'a, Vec<EpisodeHead>>;
 
     /// The first `limit` scopes with rows whose key is above `after`, by ascending key.
     ///
     /// With `within`, only that scope and its descendants count.
     fn heads<'a>(
         &'a self,
-        _within: Option<&'a Address>,
-        _after: Option<Key>,
-        _limit: u32,
-    ) -> StoreFuture<'a, Vec<(Address, Head)>> {
-        not_yet()
-    }
+        within: Option<&'a Address>,
+        after: Option<Key>,
+        limit: u32,
+    ) -> StoreFuture<'a, Vec<(Address, Head)>>;
 
     /// Every row, in any scope, whose origin has `key` among its [keys](super::backend::Origin::keys).
-    fn copies(&self, _key: Key) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
-        not_yet()
-    }
+    fn copies(&self, key: Key) -> StoreFuture<'_, Vec<(Address, RecordId)>>;
 
     /// Any `limit` rows of any scope that are not live at `now`, or all if there are fewer.
     fn expired(&self, now: Timestamp, limit: u32) -> StoreFuture<'_, Vec<(Address, RecordId)>>;
 
     /// How many reads can run at once. Loading large scopes takes at most half of them.
-    fn connections(&self) -> usize {
-        8
-    }
+    fn connections(&self) -> usize;
 
     /// Starts a transaction.
     fn begin(&self) -> StoreFuture<'_, Box<dyn Transaction>>;
@@ -134,24 +91,12 @@ pub trait Store: Send + Sync + 'static {
 
 /// Changes that take effect together at [`commit`](Self::commit), or never if it is dropped.
 ///
-/// After an error, or a future that was dropped early, the caller drops the transaction.
+/// After an error, or a future that was dropped early, the caller drops the transaction. A change
+/// may return before it is made, and leave its error to a later call.
 pub trait Transaction: Send {
     /// Waits until no other transaction holds a lock that overlaps this one, and keeps it to the
     /// end. A store that runs one transaction at a time has nothing to do.
     fn lock<'a>(&'a mut self, scope: &'a Address, lock: Lock) -> StoreFuture<'a, ()>;
-
-    /// The head of exactly `scope`, and those of its rows that `ids` name, in any order.
-    ///
-    /// `ids` has no repeats. The answer is `None` if the scope has no rows at all, and reflects
-    /// this transaction's own changes.
-    fn read<'a>(
-        &'a mut self,
-        scope: &'a Address,
-        ids: &'a [RecordId],
-    ) -> StoreFuture<'a, Option<(Head, Vec<Row>)>> {
-        let selection = Selection { ids: ids.to_vec(), ..Selection::default() };
-        Box::pin(async move { Ok(self.select(scope, selection).await?.map(|x| (x.head, x.rows))) })
-    }
 
     /// The head of exactly `scope`, with the rows and episodes that `selection` names.
     ///
@@ -159,18 +104,14 @@ pub trait Transaction: Send {
     /// changes.
     fn select<'a>(
         &'a mut self,
-        _scope: &'a Address,
-        _selection: Selection,
-    ) -> StoreFuture<'a, Option<Selected>> {
-        not_yet()
-    }
+        scope: &'a Address,
+        selection: Selection,
+    ) -> StoreFuture<'a, Option<Selected>>;
 
     /// Each scope with rows that is `within` or below it, in any order.
     ///
     /// It is called before the transaction changes anything.
-    fn scopes<'a>(&'a mut self, _within: &'a Address) -> StoreFuture<'a, Vec<Address>> {
-        not_yet()
-    }
+    fn scopes<'a>(&'a mut self, within: &'a Address) -> StoreFuture<'a, Vec<Address>>;
 
     /// Gives the head, rows and episodes of exactly `from` to `to`, and drops its log.
     ///
@@ -178,12 +119,10 @@ pub trait Transaction: Send {
     /// as they are.
     fn rename<'a>(
         &'a mut self,
-        _from: &'a Address,
-        _to: &'a Address,
-        _token: [u8; 16],
-    ) -> StoreFuture<'a, ()> {
-        not_yet()
-    }
+        from: &'a Address,
+        to: &'a Address,
+        token: [u8; 16],
+    ) -> StoreFuture<'a, ()>;
 
     /// Every row, in any scope, whose origin has `key` among its [keys](super::backend::Origin::keys).
     ///

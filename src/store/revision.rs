@@ -102,13 +102,6 @@ pub enum Synced {
     /// No revision is held, the log does not know it, or too much has changed. The caller catches
     /// up in pages: from the [log](super::Store::changed) if it can, or else from all the rows.
     Stale(Head),
-    /// Replaced by `Stale`.
-    Full {
-        /// The present revision.
-        revision: Revision,
-        /// Every row of the scope.
-        rows: Vec<Row>,
-    },
 }
 
 impl Synced {
@@ -152,15 +145,6 @@ impl Synced {
         }
         rows.sort_unstable_by_key(|row| row.position);
         Ok(Self::Delta { revision, changed: changed.ids, rows })
-    }
-
-    /// A delta from the ids of the log entries, which may repeat, and the present rows of those ids.
-    pub fn delta(revision: Revision, mut changed: Vec<RecordId>, mut rows: Vec<Row>) -> Self {
-        changed.sort_unstable();
-        changed.dedup();
-        rows.sort_unstable_by_key(|row| row.position);
-        rows.dedup_by_key(|row| row.position);
-        Self::Delta { revision, changed, rows }
     }
 }
 

@@ -193,6 +193,10 @@ impl Store for Broken {
         self.store.expired(now, limit)
     }
 
+    fn connections(&self) -> usize {
+        self.store.connections()
+    }
+
     fn begin(&self) -> StoreFuture<'_, Box<dyn Transaction>> {
         Box::pin(async {
             let inner = Some(self.store.begin().await?);

@@ -184,18 +184,7 @@ pub(super) async fn sync(
     levels.push(held);
     let mut synced = store.sync(scope, &levels).await?;
     expect("the number of answers from sync", synced.len(), levels.len())?;
-    Ok(match synced.swap_remove(levels.len() - 1) {
-        Synced::Full { .. } => Synced::Stale(
-            store
-                .heads(Some(scope), None, 1000)
-                .await?
-                .into_iter()
-                .find(|x| x.0 == *scope)
-                .ok_or(Problem::Wrong("no head".into()))?
-                .1,
-        ),
-        synced => sorted(synced),
-    })
+    Ok(sorted(synced.swap_remove(levels.len() - 1)))
 }
 
 pub(super) async fn head(store: &dyn Store, scope: &Address) -> Outcome<Head> {

@@ -99,7 +99,6 @@ pub(super) async fn sync_reads_one_snapshot(store: &dyn Store) -> Outcome {
         for read in 0..ROUNDS * 10 {
             let synced = store.sync(&session, &[None; 3]).await?;
             let round = |level| match synced.get(level) {
-                Some(Synced::Full { revision, .. }) => revision.sequence,
                 Some(Synced::Stale(head)) => head.revision.sequence,
                 _ => 0,
             };

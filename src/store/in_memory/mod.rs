@@ -118,6 +118,11 @@ impl Store for InMemory {
         self.read(move |tables| tables.expired(now).take(limit as usize).collect())
     }
 
+    fn connections(&self) -> usize {
+        // Reads share one lock, so any number will do. This many keeps a few cores busy.
+        8
+    }
+
     fn begin(&self) -> StoreFuture<'_, Box<dyn Transaction>> {
         Box::pin(async move {
             let turn = self.writer.lock_arc().await;

@@ -29,8 +29,8 @@ pub use self::options::PostgresOptions;
 use self::transaction::PgTransaction;
 use self::writers::Writers;
 use super::backend::{
-    Address, Changed, EpisodeHead, Head, Key, Range, Revision, Row, Scan, Scanned, StoreFuture,
-    Synced, Timestamp, Transaction,
+    Address, Changed, EpisodeHead, Head, Key, Revision, Row, Scan, Scanned, StoreFuture, Synced,
+    Timestamp, Transaction,
 };
 use super::{RecordId, Store, StoreError};
 use crate::kind::MemoryKind;
@@ -118,28 +118,6 @@ impl Store for Postgres {
 
     fn get<'a>(&'a self, scope: &'a Address, id: &'a RecordId) -> StoreFuture<'a, Option<Row>> {
         Box::pin(read::get(&self.db, scope.key(), id))
-    }
-
-    fn list<'a>(
-        &'a self,
-        scope: &'a Address,
-        now: Timestamp,
-        after: u64,
-        limit: u32,
-    ) -> StoreFuture<'a, Vec<Row>> {
-        let range = Range::Written { after, kind: None };
-        let scan = Scan { range, live_at: Some(now), vectors: true, rows: limit, bytes: u64::MAX };
-        Box::pin(async { Ok(self.scan(scope, scan).await?.rows) })
-    }
-
-    fn scopes<'a>(
-        &'a self,
-        within: Option<&'a Address>,
-        after: Option<Key>,
-        limit: u32,
-    ) -> StoreFuture<'a, Vec<Address>> {
-        let heads = self.heads(within, after, limit);
-        Box::pin(async { Ok(heads.await?.into_iter().map(|(scope, _)| scope).collect()) })
     }
 
     fn scan<'a>(&'a self, scope: &'a Address, scan: Scan) -> StoreFuture<'a, Scanned> {

@@ -15,7 +15,7 @@ use super::task::wait_for;
 use super::writers::{TenantPermit, Writers};
 use super::{decode, read, write};
 use crate::store::backend::{
-    Address, Head, Key, Lock, Row, Selected, Selection, StoreFuture, Transaction, Update,
+    Address, Key, Lock, Selected, Selection, StoreFuture, Transaction, Update,
 };
 use crate::store::{RecordId, StoreError};
 
@@ -110,15 +110,6 @@ impl Transaction for PgTransaction {
             self.locks += 1;
             Ok(())
         })
-    }
-
-    fn read<'a>(
-        &'a mut self,
-        scope: &'a Address,
-        ids: &'a [RecordId],
-    ) -> StoreFuture<'a, Option<(Head, Vec<Row>)>> {
-        let selected = self.select(scope, Selection { ids: ids.to_vec(), ..Selection::default() });
-        Box::pin(async { Ok(selected.await?.map(|selected| (selected.head, selected.rows))) })
     }
 
     fn select<'a>(

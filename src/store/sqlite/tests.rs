@@ -141,3 +141,34 @@ async fn only_a_small_sync_runs_on_the_executor() -> Outcome {
     }
     Ok(())
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn an_erase_that_outgrows_the_page_cache_writes_each_page_about_once() -> Outcome {
+    fn bytes_written_by_this_thread() -> u64 {
+        let counters = std::fs::read_to_string("/proc/thread-self/io").unwrap();
+        counters.lines().find_map(|line| line.strip_prefix("wchar: ")).unwrap().parse().unwrap()
+    }
+
+    let folder = tempfile::tempdir()?;
+    let store = Sqlite::open(folder.path().join("memory.db")).await?;
+    let mut transaction = store.begin().await?;
+    for number in 0..3000 {
+        put(&mut *transaction, &format!("acme/u{}/s{number}", number / 10), "note").await?;
+    }
+    transaction.commit().await?;
+
+    let erase = store.writer.maintain(|db| {
+        let pages: u32 = db.query_row("PRAGMA page_count", [], |row| row.get(0))?;
+        db.pragma_update(None, "cache_size", pages / 4)?;
+        let before = bytes_written_by_this_thread();
+        super::group::begin(db)?;
+        write::erase(db, at("acme").key())?;
+        db.execute_batch("COMMIT")?;
+        Ok((bytes_written_by_this_thread() - before, u64::from(pages) * 4096))
+    });
+    let (written, size) = erase.await.unwrap();
+    assert!(written < 3 * size, "{written} bytes were written to erase {size}");
+    assert_eq!(store.heads(None, None, 1).await?, []);
+    Ok(())
+}

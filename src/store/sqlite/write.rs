@@ -118,7 +118,7 @@ fn insert(db: &Connection, scope: ScopeNumber, rows: &[Row]) -> Result<()> {
 pub(super) fn rename(db: &Connection, from: &Address, to: &Address, token: [u8; 16]) -> Result<()> {
     let (scope, _) = read::head(db, from.key())?
         .ok_or_else(|| StoreError::failed("the scope to rename has no rows"))?;
-    unlink(db, from)?;
+    unlink(db, [from])?;
     link(db, to)?;
     let sql = "UPDATE heads SET key = ?, path = ?, token = ? WHERE scope = ?";
     execute(db, sql, (to.key().as_bytes(), to.path(), token, scope))?;
@@ -127,15 +127,16 @@ pub(super) fn rename(db: &Connection, from: &Address, to: &Address, token: [u8; 
 
 pub(super) fn clear(db: &Connection, address: &Address) -> Result<()> {
     match read::head(db, address.key())? {
-        Some((scope, _)) => unlink(db, address).and_then(|()| delete_scope(db, scope)),
+        Some((scope, _)) => unlink(db, [address]).and_then(|()| delete_scope(db, scope)),
         None => Ok(()),
     }
 }
 
-/// Each table is gone through in its own order, so that a page is visited once and not per row.
+/// Rows are deleted in the order of their tables. In any other order, a subtree that outgrows the
+/// page cache has each page written out and read back many times.
 pub(super) fn erase(db: &Connection, top: Key) -> Result<()> {
     let mut scopes = read::subtree(db, top)?;
-    scopes.iter().try_for_each(|(_, address)| unlink(db, address))?;
+    unlink(db, scopes.iter().map(|(_, address)| address))?;
     scopes.sort_unstable_by_key(|(scope, _)| *scope);
     scopes.iter().try_for_each(|(scope, _)| delete_scope(db, *scope))
 }
@@ -149,15 +150,17 @@ fn delete_scope(db: &Connection, scope: ScopeNumber) -> Result<()> {
 }
 
 fn link(db: &Connection, address: &Address) -> Result<()> {
-    for_each_ancestor(db, address, "INSERT INTO lineage (ancestor, key) VALUES (?, ?)")
+    let sql = "INSERT INTO lineage (ancestor, key) VALUES (?, ?)";
+    lineage_rows(address).try_for_each(|row| execute(db, sql, row))
 }
 
-fn unlink(db: &Connection, address: &Address) -> Result<()> {
-    for_each_ancestor(db, address, "DELETE FROM lineage WHERE ancestor = ? AND key = ?")
+fn unlink<'a>(db: &Connection, scopes: impl IntoIterator<Item = &'a Address>) -> Result<()> {
+    let mut rows: Vec<_> = scopes.into_iter().flat_map(lineage_rows).collect();
+    rows.sort_unstable();
+    let sql = "DELETE FROM lineage WHERE ancestor = ? AND key = ?";
+    rows.into_iter().try_for_each(|row| execute(db, sql, row))
 }
 
-fn for_each_ancestor(db: &Connection, address: &Address, sql: &str) -> Result<()> {
-    let key = address.key();
-    let mut ancestors = address.lineage().iter();
-    ancestors.try_for_each(|ancestor| execute(db, sql, (ancestor.as_bytes(), key.as_bytes())))
+fn lineage_rows(address: &Address) -> impl Iterator<Item = [[u8; 32]; 2]> {
+    address.lineage().iter().map(|ancestor| [*ancestor.as_bytes(), *address.key().as_bytes()])
 }
