@@ -116,6 +116,7 @@ pub mod compiler {
 pub mod typestate {
     #[cfg(feature = "memory")]
     pub use crate::memory::ReachesEveryTenant;
+    pub use crate::prompt::rules::*;
     pub use crate::{
         contribution::{
             AuthoredText, AuthoredTier, Awareness, Builder, Built, CheckedId, FitsIn, FromOperator,

@@ -9,7 +9,7 @@ use std::{
 
 use serde::{Serialize, Serializer};
 
-use crate::scope::Path;
+use crate::scope::{Never, Path};
 
 /// Text that a user may have written, kept from reaching a prompt or a log by accident.
 ///
@@ -62,7 +62,7 @@ impl Untrusted {
     where
         for<'a> &'a Self: NeverText,
     {
-        seal::Never::absurd(&self)
+        Never::absurd(&self)
     }
 }
 
@@ -75,13 +75,7 @@ impl Untrusted {
     note = "or, to show it to its owner: `text.expose()`",
     note = "see: scoped_recall::guide::ch6_untrusted_text"
 )]
-pub trait NeverText: seal::Never {}
-
-mod seal {
-    pub trait Never {
-        fn absurd(&self) -> !;
-    }
-}
+pub trait NeverText: Never {}
 
 // These two impls never apply. They exist so that the error is that of `NeverText`.
 #[doc(hidden)]
@@ -90,7 +84,7 @@ where
     for<'a> &'a Self: NeverText, // Never holds.
 {
     fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
-        seal::Never::absurd(&self)
+        Never::absurd(&self)
     }
 }
 
@@ -100,7 +94,7 @@ where
     for<'a> &'a Self: NeverText, // Never holds.
 {
     fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
-        seal::Never::absurd(&self)
+        Never::absurd(&self)
     }
 }
 

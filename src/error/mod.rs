@@ -12,8 +12,6 @@
 
 mod compile;
 mod contract;
-#[cfg(feature = "memory")]
-mod embedder;
 mod kind;
 #[cfg(feature = "memory")]
 mod memory;
@@ -30,4 +28,4 @@ pub use kind::ErrorKind;
 pub use model::*;
 pub(crate) use shown::{Shown, field};
 #[cfg(feature = "memory")]
-pub use {embedder::*, memory::*, store::*};
+pub use {memory::*, store::*};

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{SameVersion, Scope, StatedScope, Version};
+use super::{Never, Scope, StatedScope, Version};
 use crate::error::ContractError;
 
 /// The rule that only a [`Scope`] is acted on, and never a [`StatedScope`] or a string.
@@ -46,17 +46,21 @@ impl<T: Deref<Target: CheckedScope>> CheckedScope for T {
     note = "fix: for a path that a client sent, write `&StatedScope::from(path)`",
     note = "see: scoped_recall::guide::ch8_authority"
 )]
-pub trait Narrows<V>: seal::Narrows<V> {
+pub trait Narrows<V>: seal::Candidate<V> {
+    /// The version of a `Scope`. A `StatedScope` is read as one of version `V`.
+    type Version;
     /// This scope, if `authenticated` covers it.
     #[doc(hidden)]
     fn within(&self, authenticated: &Scope<V>) -> Result<Scope<V>, ContractError>;
 }
 
-// Without `do_not_recommend`, so that the other version gets the error of `SameVersion`.
-impl<V: Version, W: SameVersion<V>> Narrows<V> for Scope<W> {
+// For either version, so that it is the caller's `SameVersion` bound that refuses the wrong one.
+#[diagnostic::do_not_recommend]
+impl<V: Version, W> Narrows<V> for Scope<W> {
+    type Version = W;
     fn within(&self, authenticated: &Scope<V>) -> Result<Scope<V>, ContractError> {
-        if authenticated.covers(self) {
-            return Ok(self.retag());
+        if authenticated.erased().covers(self.erased()) {
+            return Ok(Scope::from_path(self.erased().clone()));
         }
         let (stated, authenticated) = (self.to_string(), authenticated.to_string());
         Err(ContractError::OutsideAuthenticated { stated, authenticated })
@@ -65,6 +69,7 @@ impl<V: Version, W: SameVersion<V>> Narrows<V> for Scope<W> {
 
 #[diagnostic::do_not_recommend]
 impl<V: Version> Narrows<V> for StatedScope {
+    type Version = V;
     fn within(&self, authenticated: &Scope<V>) -> Result<Scope<V>, ContractError> {
         self.check::<V>()?.within(authenticated)
     }
@@ -72,6 +77,7 @@ impl<V: Version> Narrows<V> for StatedScope {
 
 #[diagnostic::do_not_recommend]
 impl<V, T: Deref<Target: Narrows<V>>> Narrows<V> for T {
+    type Version = <T::Target as Narrows<V>>::Version;
     fn within(&self, authenticated: &Scope<V>) -> Result<Scope<V>, ContractError> {
         self.deref().within(authenticated)
     }
@@ -86,7 +92,7 @@ impl<V, T: Deref<Target: Narrows<V>>> Narrows<V> for T {
     note = "or, if only your own code writes this data: `#[serde(with = \"scoped_recall::trusted_scope\")]`",
     note = "see: scoped_recall::guide::ch7_outside_data"
 )]
-pub trait FromOutside: seal::Never {}
+pub trait FromOutside: Never {}
 
 mod seal {
     use std::ops::Deref;
@@ -97,10 +103,8 @@ mod seal {
     impl<V> Checked for Scope<V> {}
     impl<T: Deref<Target: Checked>> Checked for T {}
 
-    pub trait Narrows<V> {}
-    impl<V, W> Narrows<V> for Scope<W> {}
-    impl<V> Narrows<V> for StatedScope {}
-    impl<V, T: Deref<Target: Narrows<V>>> Narrows<V> for T {}
-
-    pub trait Never {}
+    pub trait Candidate<V> {}
+    impl<V, W> Candidate<V> for Scope<W> {}
+    impl<V> Candidate<V> for StatedScope {}
+    impl<V, T: Deref<Target: Candidate<V>>> Candidate<V> for T {}
 }

@@ -6,6 +6,7 @@ mod composition;
 mod grammar;
 mod level_id;
 mod literal;
+mod never;
 mod path;
 mod positional;
 mod stated;
@@ -23,6 +24,7 @@ pub use stated::StatedScope;
 pub use value::Scope;
 pub use version::{SameVersion, V0, V1, Version};
 
+pub(crate) use never::Never;
 pub(crate) use path::Path;
 pub(crate) use stated::deserialize_parsed;
 

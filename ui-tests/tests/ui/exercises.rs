@@ -14,7 +14,7 @@ const HEADLINES: [(&str, &str); 8] = [
     ("5_display_name", "authored text is a literal or an `Authored`"),
     ("7_claimed_scope", "only a checked `Scope` is acted on"),
     ("8_saved_search", "a scope from outside is only a claim"),
-    ("9_delete_my_data", "subtree"),
+    ("9_delete_my_data", "a `Subtree` never acts on the whole store"),
 ];
 
 fn exercises() -> Vec<PathBuf> {
