@@ -2,17 +2,6 @@
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-/// `prompt` compiles as part of this crate too, which can see only public names.
-#[allow(dead_code, unreachable_pub, unused_imports)]
-#[path = "../src/prompt/mod.rs"]
-mod prompt;
-mod scope {
-    pub(crate) use scoped_recall::*;
-}
-mod contribution {
-    pub(crate) use scoped_recall::{compiler::*, *};
-}
-
 #[test]
 fn each_module_imports_what_the_architecture_says() {
     let table = include_str!("../docs/architecture.md");

@@ -185,6 +185,8 @@ impl<A, L, T, S> Builder<FromRecall, A, L, T, S> {
     }
 
     /// Lets it take at most this much of a prompt's [`Budget`](crate::Budget), in the budget's unit.
+    ///
+    /// On L1 this replaces the default, which is half of the room for recalls.
     pub fn cap(mut self, size: usize) -> Self {
         self.spec.cap = Some(size);
         self

@@ -24,7 +24,7 @@ mod vocabulary;
 
 pub use authored::{Authored, AuthoredText, OperatorText};
 pub use awareness::{Awareness, Blind, FitsIn, Reads, ScopeAware};
-pub use block::*;
+pub(crate) use block::*;
 pub use builder::{
     AuthoredTier, Builder, FromOperator, FromRecall, NotYet, Pinnable, RecallLayer, RecallTier,
     Set, SharingFor, Unset, ValueOf,

@@ -46,7 +46,7 @@ fn a_vec_holds_mixed_contributions() {
     borrowed.extend(&mixed);
     Extend::extend(&mut owned, mixed);
     for prompt in [borrowed, owned] {
-        let text = prompt.compile(Budget::bytes(900)).unwrap().to_string();
+        let text = prompt.compile(Budget::bytes(900)).unwrap().as_str().to_owned();
         assert!(["one", "two", "three", "four"].iter().all(|part| text.contains(part)), "{text}");
     }
 }
