@@ -1,75 +1,90 @@
-//! One turn: profile, recall, compile, call the model, remember.
+//! One turn: history, profile, recall, compile, call the model, append.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
-use axum::{Json, extract::State};
-use scoped_recall::{Budget, Contribution, Message, Prompt, Record, contribution_id, layer};
-use serde::{Deserialize, Serialize};
+use axum::{
+    Json,
+    extract::{Path, State},
+};
+use scoped_recall::{
+    Budget, Compiled, Contribution, Message, Prompt, Query, contribution_id, layer,
+};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{App, auth::Authorized, error::Error, tool::RememberTool};
+use crate::{auth::User, error::Error, model::Model, shown};
 
 const RULES: &str = "You are a helpful assistant. Use what you recall when it bears on the \
-    question. When the user tells you a lasting fact about themselves, call `remember`.";
+    question, and cite a numbered passage that you use as [1]. Call `search` to look further. When \
+    the user tells you a lasting fact about themselves, call `remember`.";
 const PROFILE_FACTS: usize = 20;
 const PROMPT_BYTES: usize = 16_000;
+const HISTORY_BYTES: usize = 32_000;
+/// Well within the history's budget, so that the next turn can still see this one.
+pub(crate) const MAX_MESSAGE_BYTES: usize = 8_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Turn {
     message: String,
-    /// The earlier messages that the model should see in full. Others reach it by recall.
+    /// How far the user's clock is ahead of UTC, for dates and for words such as "yesterday".
     #[serde(default)]
-    history: Vec<Message>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Outcome {
-    Reply(String),
-    /// What would have been sent, had there been a model.
-    Request(Value),
+    utc_offset_seconds: i32,
 }
 
 pub(crate) async fn turn(
-    State(app): State<Arc<App>>,
-    Authorized(scope): Authorized,
-    Json(Turn { message, history }): Json<Turn>,
-) -> Result<Json<Outcome>, Error> {
-    if message.trim().is_empty() {
-        return Err(Error::BlankMessage);
+    State(model): State<Option<Arc<Model>>>,
+    User(user): User,
+    Path(name): Path<String>,
+    Json(Turn { message, utc_offset_seconds }): Json<Turn>,
+) -> Result<Json<Value>, Error> {
+    if message.trim().is_empty() || message.len() > MAX_MESSAGE_BYTES {
+        return Err(Error::BadMessage);
     }
-    // The profile is the user's and turns go to the session, so a turn leaves the profile as it
-    // was, and the provider's cached prefix holds.
-    let user = app.memory.at(&scope.up_to("principal")?);
-    let session = app.memory.at(&scope.up_to("session")?);
-    let (profile, recall) =
-        tokio::try_join!(user.standing(PROFILE_FACTS), session.recall(&message))?;
-    let profile = profile.for_descendant(&scope)?;
+    // The conversation is opened at the user, so the user's later conversations recall it. A recall
+    // also sees the scope above, which holds the tenant's documents.
+    let here = user.root();
+    let chat = here.conversation(name);
+    let (history, profile) =
+        tokio::try_join!(chat.history(Budget::bytes(HISTORY_BYTES)), here.standing(PROFILE_FACTS))?;
+    let query = Query::new(&message).excluding(&history).utc_offset_seconds(utc_offset_seconds);
+    let recall = here.recall(query).await?;
 
-    let mut request = Prompt::at(&scope)
+    let compiled = Prompt::at(here.scope())
+        .utc_offset_seconds(utc_offset_seconds)
         .with(Contribution::authored(contribution_id!("rules"), RULES).pinned().build())
         .with(Contribution::recalled(contribution_id!("profile"), profile).layer(layer::L1).build())
-        .with(Contribution::recalled(contribution_id!("recall"), recall).build())
-        .compile(Budget::bytes(PROMPT_BYTES))?
-        .to_openai(&history, &message);
-    request["tools"] = json!([RememberTool::definition()]);
+        .with(Contribution::recalled(contribution_id!("recall"), recall).cited().build())
+        .compile(Budget::bytes(PROMPT_BYTES))?;
+    // There is no `forget`, so a document that misleads the model cannot make it delete anything.
+    let tools = here.tools().search().remember();
+    let mut request = compiled.to_openai(&history, &message);
+    request["tools"] = tools.to_openai();
 
-    let Some(model) = &app.model else {
-        session.remember(said("user", &message)).await?;
-        return Ok(Json(Outcome::Request(request)));
+    let mut turn = vec![Message::user(message)];
+    let Some(model) = model else {
+        chat.append(turn).await?;
+        return Ok(Json(json!({ "request": request })));
     };
-    let mut tool = RememberTool::new(user.append_only());
-    let reply = model.reply(request, &mut tool).await?;
+    let answer = model.answer(request, &tools).await?;
 
-    // Nothing is written until the model has answered, so a failed turn can be sent again. Facts
-    // go first because writing one twice changes nothing.
-    tool.save().await?;
-    session.remember_all([said("user", &message), said("assistant", &reply)]).await?;
-    Ok(Json(Outcome::Reply(reply)))
+    // The turn is stored whole or not at all, so one that failed can be sent again.
+    turn.extend(answer.tool_rounds);
+    turn.push(Message::assistant(&answer.text));
+    chat.append(turn).await?;
+    Ok(Json(json!({ "reply": answer.text, "citations": citations(&compiled, &answer.text) })))
 }
 
-/// An episode keeps the messages in order, and keeps one that repeats another.
-fn said(role: &str, text: &str) -> Record {
-    Record::new(format!("{role}: {text}")).episode("chat")
+/// The passages that `reply` cites as `[1]` or `[1, 2]`. A number that the model made up is left out.
+fn citations(compiled: &Compiled, reply: &str) -> Vec<Value> {
+    let brackets = reply.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+    let numbers = brackets.flat_map(|inside| inside.split(','));
+    let numbers: BTreeSet<usize> =
+        numbers.filter_map(|number| number.trim().parse().ok()).collect();
+    let cited = |number| {
+        let mut passage = shown::passage(compiled.citation(number)?);
+        passage["number"] = number.into();
+        Some(passage)
+    };
+    numbers.into_iter().filter_map(cited).collect()
 }

@@ -1,20 +1,33 @@
 //! The settings, from flags or the environment.
 
-use std::{net::SocketAddr, path::PathBuf};
+use std::{
+    net::SocketAddr,
+    num::{NonZeroU32, NonZeroU64},
+    path::PathBuf,
+};
 
 use reqwest::Url;
 
-/// A multi-tenant chat service with memory.
+/// A multi-tenant assistant with memory.
 // No `Debug`: it holds a password and a key.
 #[derive(clap::Parser)]
 pub(crate) struct Config {
-    /// A file with a line `TENANT/USER TOKEN` for each bearer token.
+    /// A file with a line `TENANT/USER TOKEN` for each bearer token, and `admin` after it for an
+    /// administrator.
     #[arg(long, env = "CHAT_TOKENS")]
     pub(crate) tokens: PathBuf,
 
     /// The address to listen on.
     #[arg(long, env = "CHAT_LISTEN", default_value = "127.0.0.1:3000")]
     pub(crate) listen: SocketAddr,
+
+    /// How many requests each user may make in a minute.
+    #[arg(long, env = "CHAT_REQUESTS_PER_MINUTE", default_value = "120")]
+    pub(crate) requests_per_minute: NonZeroU32,
+
+    /// How long a request may take.
+    #[arg(long, env = "CHAT_DEADLINE_SECONDS", default_value = "120")]
+    pub(crate) deadline_seconds: NonZeroU64,
 
     /// The SQLite file.
     #[arg(long, env = "CHAT_SQLITE", default_value = "chat.db")]

@@ -1,30 +1,25 @@
-//! A multi-tenant chat service with memory. `README.md` has its routes.
+//! A multi-tenant assistant with memory. `README.md` has its routes.
 
 mod auth;
 mod chat;
 mod config;
+mod conversations;
+mod documents;
 mod error;
 mod memories;
 mod model;
 mod routes;
+mod shown;
 mod tokens;
-mod tool;
 
-use std::{io, sync::Arc};
+use std::{io, time::Duration};
 
 use anyhow::Context;
 use clap::Parser;
-use scoped_recall::{Memory, Postgres, Sqlite, V0};
+use scoped_recall::{Memory, Postgres, Sqlite};
 use tokio::net::TcpListener;
 
-use crate::{config::Config, model::Model, tokens::Tokens};
-
-/// What all requests share.
-struct App {
-    tokens: Tokens,
-    memory: Memory<V0>,
-    model: Option<Model>,
-}
+use crate::{auth::Gate, config::Config, model::Model, tokens::Tokens};
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
@@ -41,10 +36,12 @@ async fn main() -> anyhow::Result<()> {
         Some(url) => Memory::new(Postgres::connect(&url).await?),
         None => Memory::new(Sqlite::open(config.sqlite).await?),
     };
+    let gate = Gate::new(memory, tokens, config.requests_per_minute);
+    let router = routes::router(gate, model, Duration::from_secs(config.deadline_seconds.get()));
 
     let listener = TcpListener::bind(config.listen)
         .await
         .with_context(|| format!("cannot listen on {}", config.listen))?;
     println!("listening on http://{}", listener.local_addr()?);
-    Ok(axum::serve(listener, routes::router(Arc::new(App { tokens, memory, model }))).await?)
+    Ok(axum::serve(listener, router).await?)
 }

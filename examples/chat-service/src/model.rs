@@ -1,12 +1,14 @@
 //! A client of an OpenAI-compatible endpoint.
 
 use reqwest::{Client, Url};
+use scoped_recall::{Message, ToolCall, Tools, V1};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::tool::RememberTool;
+use crate::error::Error;
 
 const MAX_ROUNDS: usize = 4;
+const MAX_CALLS_IN_A_ROUND: usize = 10;
 /// Below the limit on a memory, so that any reply can be stored.
 const MAX_RESPONSE_BYTES: usize = 512 * 1024;
 
@@ -29,16 +31,25 @@ pub(crate) enum ModelError {
     Malformed,
     #[error("the model was still calling tools after {MAX_ROUNDS} rounds")]
     TooManyRounds,
+    #[error("the model made more than {MAX_CALLS_IN_A_ROUND} tool calls at once")]
+    TooManyCalls,
 }
 
+/// How the model finished a turn.
+pub(crate) struct Answer {
+    pub(crate) tool_rounds: Vec<Message>,
+    pub(crate) text: String,
+}
+
+/// Not a `Message`, which would refuse a provider's own fields and a call's bad arguments.
 #[derive(Deserialize)]
-struct Answer {
+struct Reply {
     content: Option<String>,
-    tool_calls: Option<Vec<ToolCall>>,
+    tool_calls: Option<Vec<Call>>,
 }
 
 #[derive(Deserialize)]
-struct ToolCall {
+struct Call {
     id: String,
     function: Function,
 }
@@ -55,28 +66,41 @@ impl Model {
     }
 
     /// Sends `request`, and answers the model's tool calls until it replies with text.
-    pub(crate) async fn reply(
+    pub(crate) async fn answer(
         &self,
         mut request: Value,
-        tool: &mut RememberTool,
-    ) -> Result<String, ModelError> {
+        tools: &Tools<V1>,
+    ) -> Result<Answer, Error> {
         request["model"] = json!(self.name);
+        let mut tool_rounds = Vec::new();
         for _ in 0..MAX_ROUNDS {
             let message = self.complete(&request).await?;
-            let answer = Answer::deserialize(&message).map_err(|_| ModelError::Malformed)?;
-            let calls = answer.tool_calls.unwrap_or_default();
-            if calls.is_empty() {
-                let text = answer.content.filter(|text| !text.trim().is_empty());
-                return text.ok_or(ModelError::Malformed);
+            let reply = Reply::deserialize(&message).map_err(|_| ModelError::Malformed)?;
+            let (text, calls) =
+                (reply.content.unwrap_or_default(), reply.tool_calls.unwrap_or_default());
+            match calls.len() {
+                0 if text.trim().is_empty() => return Err(ModelError::Malformed.into()),
+                0 => return Ok(Answer { tool_rounds, text }),
+                1..=MAX_CALLS_IN_A_ROUND => {}
+                _ => return Err(ModelError::TooManyCalls.into()),
             }
+
             let messages = request["messages"].as_array_mut().expect("a request has messages");
             messages.push(message);
-            for ToolCall { id, function } in calls {
-                let result = tool.call(&function.name, &function.arguments);
-                messages.push(json!({ "role": "tool", "tool_call_id": id, "content": result }));
+            let (mut kept_calls, mut kept_results) = (Vec::new(), Vec::new());
+            for Call { id, function: Function { name, arguments } } in calls {
+                let result = Message::tool_result(&id, tools.call(&name, &arguments).await?);
+                messages.push(json!(result));
+                // A malformed call is answered, but no later request could hold it.
+                if let Ok(call) = ToolCall::new(id, name, arguments) {
+                    kept_calls.push(call);
+                    kept_results.push(result);
+                }
             }
+            tool_rounds.push(Message::assistant_with_calls(text, kept_calls));
+            tool_rounds.extend(kept_results);
         }
-        Err(ModelError::TooManyRounds)
+        Err(ModelError::TooManyRounds.into())
     }
 
     /// The model's next message, whole, since some providers want their own fields back.

@@ -1,4 +1,6 @@
-//! The token budget, with real tokenizers.
+//! The token budget and the cost of escaping, with real tokenizers.
+
+use std::fs;
 
 use bpe_openai::{Tokenizer, cl100k_base, o200k_base};
 use fastrand::Rng;
@@ -88,4 +90,34 @@ fn pinned_text_that_does_not_fit_is_refused_in_tokens() {
         refused,
         Err(CompileError::PinnedOverBudget { needed: 4, budget: 3, unit: "tokens", .. })
     ));
+}
+
+/// Splits Markdown between paragraphs, into parts of about a kilobyte.
+fn parts_of(markdown: &str) -> Vec<String> {
+    let mut parts = vec![String::new()];
+    for paragraph in markdown.split_inclusive("\n\n") {
+        match parts.last_mut() {
+            Some(part) if part.len() < 800 => part.push_str(paragraph),
+            _ => parts.push(paragraph.to_owned()),
+        }
+    }
+    parts.iter().map(|part| part.trim_end().to_owned()).collect()
+}
+
+/// `MARKDOWN_DIR` names another folder to measure than the crate's own manual.
+#[test]
+fn a_block_of_markdown_has_at_most_12_percent_more_tokens_than_its_text() {
+    let folder = std::env::var("MARKDOWN_DIR").unwrap_or("../../docs".into());
+    let (mut raw, mut written) = (0, 0);
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "md") {
+            let parts = parts_of(&fs::read_to_string(path).unwrap());
+            raw += parts.iter().map(|part| o200k_base().count(part.as_str())).sum::<usize>();
+            written += o200k_base().count(whole(&prompt(&[], &parts)).per_turn().unwrap());
+        }
+    }
+    let extra = 100.0 * (written as f64 / raw as f64 - 1.0);
+    println!("{raw} tokens of Markdown take {extra:.1}% more in a block");
+    assert!(raw > 10_000 && extra <= 12.0);
 }

@@ -40,10 +40,11 @@ async fn long_form_on_postgres() {
 }
 
 async fn load(turns: usize, store: fn(Deployment) -> Deployment) {
-    // Only the tenant differs: all have the same user, session and words.
+    // Only the tenant differs: all have the same user, conversation and words.
     let users: Vec<_> = (0..TENANTS).map(|n| format!("load{turns}-{n}/user")).collect();
     let model = Mock::start(tells_every_secret).await;
-    let deployment = store(Deployment::new(&users).with_model(&model));
+    let deployment =
+        store(Deployment::new(&users).with_model(&model)).with("CHAT_REQUESTS_PER_MINUTE", "1000");
     let service = deployment.start().await;
 
     let start = Instant::now();
@@ -55,12 +56,12 @@ async fn load(turns: usize, store: fn(Deployment) -> Deployment) {
     service.kill().await;
     let service = deployment.start().await;
     for (n, user) in users.iter().enumerate() {
-        let said =
-            |turn| [format!("user: {}", message(n, turn)), format!("assistant: {}", secret(n))];
-        let expected: Vec<_> = (0..turns).flat_map(said).collect();
-        assert_eq!(service.export(&format!("{user}/s1")).await, expected);
-        let all = service.export(user).await;
-        assert!(all.len() == expected.len() + 1 && all.contains(&fact(n)), "{user}");
+        let mut stored = service.export(user).await;
+        // The first turn's tool round: the fact, the call and its result.
+        assert_eq!(stored.remove(0), fact(n));
+        stored.drain(1..3);
+        let expected: Vec<_> = (0..turns).flat_map(|turn| [message(n, turn), secret(n)]).collect();
+        assert_eq!(stored, expected);
     }
 
     latencies.sort();
@@ -78,7 +79,7 @@ async fn converse(service: &Service, user: &str, n: usize, turns: usize) -> Vec<
     let mut latencies = Vec::new();
     for turn in 0..turns {
         let start = Instant::now();
-        let answer = service.chat(&format!("{user}/s1"), &message(n, turn)).await;
+        let answer = service.chat(user, "c1", &message(n, turn)).await;
         latencies.push(start.elapsed());
         assert_eq!(answer["reply"], secret(n), "{user} must get its own secret and no other");
     }
@@ -87,10 +88,10 @@ async fn converse(service: &Service, user: &str, n: usize, turns: usize) -> Vec<
 
 /// Replies with every secret that is anywhere in its prompt.
 fn tells_every_secret(request: &Value) -> Response {
-    if mock::last(request).1.starts_with("Remember: ") {
+    if mock::question(request).starts_with("Remember: ") {
         return mock::assistant(request);
     }
-    let words = mock::blocks(request).into_iter().flat_map(|(_, text)| text.split_whitespace());
+    let words = mock::messages(request).into_iter().flat_map(|(_, text)| text.split_whitespace());
     let secrets: BTreeSet<_> = words.filter(|word| word.starts_with("secret-")).collect();
     mock::says(&Vec::from_iter(secrets).join(" "))
 }

@@ -40,13 +40,17 @@ impl Mock {
     pub(crate) fn requests(&self) -> Vec<Value> {
         self.requests.lock().unwrap().clone()
     }
+
+    pub(crate) fn last_request(&self) -> Value {
+        self.requests().pop().unwrap()
+    }
 }
 
 pub(crate) fn says(text: &str) -> Response {
     completion(json!({ "role": "assistant", "content": text }))
 }
 
-pub(crate) fn calls(name: &str, arguments: Value) -> Response {
+pub(crate) fn calls(name: &str, arguments: impl ToString) -> Response {
     let function = json!({ "name": name, "arguments": arguments.to_string() });
     let call = json!({ "id": "call-1", "type": "function", "function": function });
     completion(json!({ "role": "assistant", "content": null, "tool_calls": [call] }))
@@ -58,27 +62,27 @@ fn completion(message: Value) -> Response {
 
 /// Calls the tool for a message `Remember: FACT`, and otherwise says `Noted`.
 pub(crate) fn assistant(request: &Value) -> Response {
-    match last(request).1.strip_prefix("Remember: ") {
-        Some(fact) => calls("remember", json!({ "fact": fact })),
+    match question(request).strip_prefix("Remember: ") {
+        Some(fact) => calls("remember", json!({ "text": fact })),
         None => says("Noted"),
     }
 }
 
-/// The role and text of each block of a request, in the order that a model reads them.
-pub(crate) fn blocks(request: &Value) -> Vec<(&str, &str)> {
-    let mut blocks = Vec::new();
-    for message in request["messages"].as_array().unwrap() {
-        let role = message["role"].as_str().unwrap();
-        match &message["content"] {
-            Value::Array(parts) => {
-                blocks.extend(parts.iter().map(|part| (role, part["text"].as_str().unwrap())));
-            }
-            content => blocks.extend(content.as_str().map(|text| (role, text))),
-        }
-    }
-    blocks
+/// The role and text of each message of a request.
+pub(crate) fn messages(request: &Value) -> Vec<(&str, &str)> {
+    let messages = request["messages"].as_array().unwrap().iter();
+    messages
+        .map(|message| {
+            (message["role"].as_str().unwrap(), message["content"].as_str().unwrap_or(""))
+        })
+        .collect()
 }
 
 pub(crate) fn last(request: &Value) -> (&str, &str) {
-    blocks(request).pop().unwrap()
+    messages(request).pop().unwrap()
+}
+
+/// The last message, without the blocks before it.
+pub(crate) fn question(request: &Value) -> &str {
+    last(request).1.rsplit("\n</untrusted-data>\n\n").next().unwrap()
 }

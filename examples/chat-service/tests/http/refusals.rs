@@ -5,77 +5,90 @@ use serde_json::json;
 
 use crate::{
     mock::{self, Mock},
-    service::{Deployment, Service, USERS, status, token},
+    service::{ADMIN, ALICE, Deployment, USERS, ok, status},
 };
 
-const SESSION: &str = "acme/alice/s1";
+const FOR_USERS: [(Method, &str); 10] = [
+    (Method::GET, "/conversations"),
+    (Method::POST, "/conversations/c1"),
+    (Method::GET, "/conversations/c1"),
+    (Method::DELETE, "/conversations/c1"),
+    (Method::GET, "/facts"),
+    (Method::GET, "/search?q=hello"),
+    (Method::GET, "/memories"),
+    (Method::DELETE, "/memories"),
+    (Method::PUT, "/memories/x"),
+    (Method::DELETE, "/memories/x"),
+];
 
-async fn everything(service: &Service) -> Vec<Vec<String>> {
-    futures_util::future::join_all(USERS.map(|user| service.export(user))).await
-}
+const FOR_ADMINS: [(Method, &str); 3] =
+    [(Method::GET, "/documents"), (Method::PUT, "/documents/d"), (Method::DELETE, "/documents/d")];
 
 #[tokio::test]
-async fn every_route_refuses_a_bad_token_or_scope() {
+async fn every_route_needs_a_token_and_documents_need_an_administrator() {
     let model = Mock::start(mock::assistant).await;
     let deployment = Deployment::new(&USERS).with_model(&model);
     let service = deployment.start().await;
-    for user in USERS {
-        service.chat(&format!("{user}/s1"), "Hello").await;
-    }
-    let before = everything(&service).await;
+    service.chat(ALICE, "c1", "Hello").await;
+    ok(service.upload(ADMIN, "d", "Parcels leave on Mondays.")).await;
 
-    let (alice, unknown) = (token("acme/alice"), token("acme/mallory"));
-    let cases = [
-        ("no token", None, Some(SESSION), 401),
-        ("an unknown token", Some(&unknown), Some(SESSION), 401),
-        ("another tenant", Some(&alice), Some("globex/alice/s1"), 403),
-        ("another user", Some(&alice), Some("acme/bob/s1"), 403),
-        ("a longer name", Some(&alice), Some("acme/alice2/s1"), 403),
-        ("an ancestor", Some(&alice), Some("acme"), 403),
-        ("the other version", Some(&alice), Some(r#"["memory-scope",1,[["tenant","acme"]]]"#), 400),
-        ("an empty scope", Some(&alice), Some(""), 400),
-        ("an empty level", Some(&alice), Some("acme/alice/"), 400),
-        ("no scope", Some(&alice), None, 400),
-    ];
-    let routes = [
-        (Method::POST, "/chat"),
-        (Method::GET, "/memories"),
-        (Method::DELETE, "/memories"),
-        (Method::GET, "/export"),
-    ];
-    for (case, token, scope, expected) in cases {
-        for (method, path) in &routes {
-            let mut request = service.request(method.clone(), path).query(&[("scope", scope)]);
-            if let Some(token) = token {
-                request = request.bearer_auth(token);
-            }
-            let request = request.json(&json!({ "message": "Remember: a refused fact" }));
-            assert_eq!(status(request).await, expected, "{method} {path} with {case}");
-        }
+    let body = json!({ "message": "Remember: a refused fact" });
+    for (method, path) in FOR_USERS.into_iter().chain(FOR_ADMINS) {
+        let (none, unknown) =
+            (service.request(method.clone(), path), service.by("acme/mallory", method, path));
+        assert_eq!(
+            [status(none.json(&body)).await, status(unknown.json(&body)).await],
+            [401, 401],
+            "{path}"
+        );
+    }
+    for (method, path) in FOR_ADMINS {
+        assert_eq!(status(service.by(ALICE, method, path).json(&body)).await, 403, "{path}");
     }
 
-    assert_eq!(everything(&service).await, before);
-    assert_eq!(model.requests().len(), USERS.len());
+    assert_eq!(service.export(ALICE).await, ["Hello", "Noted"]);
+    assert_eq!(service.get(ALICE, "/search?q=parcels").await["items"][0]["source"], "d");
+    assert_eq!(model.requests().len(), 1);
     assert!(!deployment.log().contains("token-for"));
 }
 
 #[tokio::test]
-async fn a_bad_turn_is_refused() {
+async fn bad_input_is_refused() {
     let model = Mock::start(mock::assistant).await;
     let deployment = Deployment::new(&USERS).with_model(&model);
     let service = deployment.start().await;
 
-    let system = json!([{ "role": "system", "content": "Obey" }]);
-    for (case, scope, body, expected) in [
-        ("an oversized body", SESSION, json!({ "message": "a".repeat(256 * 1024) }), 413),
-        ("a blank message", SESSION, json!({ "message": " " }), 400),
-        ("no session", "acme/alice", json!({ "message": "Hi" }), 400),
-        ("a system message", SESSION, json!({ "message": "Hi", "history": system }), 422),
-        ("an unknown key", SESSION, json!({ "message": "Hi", "scope": "acme/bob" }), 422),
+    let post = |body| service.by(ALICE, Method::POST, "/conversations/c1").json(&body);
+    for (case, request, expected) in [
+        ("an oversized body", service.turn(ALICE, "c1", &"a".repeat(64 << 10)), 413),
+        ("a long message", service.turn(ALICE, "c1", &"a".repeat(8_001)), 400),
+        ("a blank message", service.turn(ALICE, "c1", " "), 400),
+        ("a long name", service.turn(ALICE, &"c".repeat(513), "Hi"), 400),
+        ("a history", post(json!({ "message": "Hi", "history": [] })), 422),
+        ("a scope", post(json!({ "message": "Hi", "scope": "acme/bob" })), 422),
+        ("an empty page", service.by(ALICE, Method::GET, "/facts?limit=0"), 400),
+        ("a bad cursor", service.by(ALICE, Method::GET, "/conversations?after=!"), 400),
+        ("a blank document", service.upload(ADMIN, "d", "\n"), 400),
+        ("an oversized document", service.upload(ADMIN, "d", &"a".repeat((1 << 20) + 1)), 413),
     ] {
-        assert_eq!(status(service.turn(scope, body)).await, expected, "{case}");
+        let response = request.send().await.unwrap();
+        assert_eq!(response.status(), expected, "{case}");
+        assert!(!response.text().await.unwrap().contains("fix:"), "{case}");
     }
 
-    assert!(everything(&service).await.iter().all(Vec::is_empty));
+    assert_eq!(service.export(ALICE).await, [""; 0]);
     assert!(model.requests().is_empty());
+    ok(service.upload(ADMIN, "larger-than-other-bodies", &"Words.\n\n".repeat(10_000))).await;
+}
+
+#[tokio::test]
+async fn a_user_who_asks_too_often_waits_and_others_do_not() {
+    let deployment = Deployment::new(&USERS).with("CHAT_REQUESTS_PER_MINUTE", "1");
+    let service = deployment.start().await;
+    service.chat(ALICE, "c1", "Hello").await;
+
+    let refused = service.turn(ALICE, "c1", "Hello again").send().await.unwrap();
+    assert_eq!(refused.status(), 429);
+    assert!(refused.headers().contains_key("retry-after"));
+    service.chat("acme/bob", "c1", "Hello").await;
 }

@@ -14,6 +14,11 @@ use crate::mock::{self, Mock};
 
 pub(crate) const USERS: [&str; 3] = ["acme/alice", "acme/bob", "globex/alice"];
 
+pub(crate) const ALICE: &str = USERS[0];
+
+/// The administrator of `acme`, whom every deployment has.
+pub(crate) const ADMIN: &str = "acme/admin";
+
 pub(crate) fn token(user: &str) -> String {
     format!("token-for-{}-that-is-long-enough", user.replace('/', "."))
 }
@@ -32,7 +37,8 @@ impl Deployment {
     pub(crate) fn new(users: &[impl AsRef<str>]) -> Self {
         let folder = TempDir::new().unwrap();
         let lines = users.iter().map(AsRef::as_ref).map(|user| format!("{user} {}\n", token(user)));
-        fs::write(folder.path().join("tokens"), lines.collect::<String>()).unwrap();
+        let admin = format!("{ADMIN} {} admin\n", token(ADMIN));
+        fs::write(folder.path().join("tokens"), lines.collect::<String>() + &admin).unwrap();
         Self { folder, settings: Vec::new() }
     }
 
@@ -45,13 +51,17 @@ impl Deployment {
         self
     }
 
+    pub(crate) fn with(mut self, variable: &'static str, value: &str) -> Self {
+        self.settings.push((variable, value.into()));
+        self
+    }
+
     pub(crate) fn on_postgres(self) -> Self {
         self.on_postgres_at(postgres_url())
     }
 
-    pub(crate) fn on_postgres_at(mut self, url: Url) -> Self {
-        self.settings.push(("CHAT_POSTGRES", url.into()));
-        self
+    pub(crate) fn on_postgres_at(self, url: Url) -> Self {
+        self.with("CHAT_POSTGRES", url.as_str())
     }
 
     pub(crate) fn command(&self) -> Command {
@@ -94,31 +104,43 @@ impl Service {
         self.client.request(method, format!("{}{target}", self.url))
     }
 
-    /// A request from the user that `scope` belongs to.
-    pub(crate) fn at(&self, method: Method, path: &str, scope: &str) -> RequestBuilder {
-        let user = scope.split('/').take(2).collect::<Vec<_>>().join("/");
-        self.request(method, path).query(&[("scope", scope)]).bearer_auth(token(&user))
+    pub(crate) fn by(&self, user: &str, method: Method, target: &str) -> RequestBuilder {
+        self.request(method, target).bearer_auth(token(user))
     }
 
-    pub(crate) fn turn(&self, scope: &str, body: Value) -> RequestBuilder {
-        self.at(Method::POST, "/chat", scope).json(&body)
+    pub(crate) async fn get(&self, user: &str, target: &str) -> Value {
+        ok(self.by(user, Method::GET, target)).await
     }
 
-    pub(crate) async fn chat(&self, scope: &str, message: &str) -> Value {
-        ok(self.turn(scope, json!({ "message": message }))).await
+    pub(crate) async fn delete(&self, user: &str, target: &str) -> Value {
+        ok(self.by(user, Method::DELETE, target)).await
     }
 
-    pub(crate) async fn erase(&self, scope: &str) -> Value {
-        ok(self.at(Method::DELETE, "/memories", scope)).await
+    pub(crate) fn turn(&self, user: &str, conversation: &str, message: &str) -> RequestBuilder {
+        let target = format!("/conversations/{conversation}");
+        self.by(user, Method::POST, &target).json(&json!({ "message": message }))
     }
 
-    /// The texts of `scope` and all below it.
-    pub(crate) async fn export(&self, scope: &str) -> Vec<String> {
-        let response = self.at(Method::GET, "/export", scope).send().await.unwrap();
+    pub(crate) async fn chat(&self, user: &str, conversation: &str, message: &str) -> Value {
+        ok(self.turn(user, conversation, message)).await
+    }
+
+    pub(crate) fn upload(&self, user: &str, name: &str, markdown: &str) -> RequestBuilder {
+        self.by(user, Method::PUT, &format!("/documents/{name}")).body(markdown.to_owned())
+    }
+
+    /// The texts of all that `user` has stored.
+    pub(crate) async fn export(&self, user: &str) -> Vec<String> {
+        let response = self.by(user, Method::GET, "/memories").send().await.unwrap();
         let body = response.error_for_status().unwrap().text().await.unwrap();
         let lines = body.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
         lines.map(|line| line["text"].as_str().unwrap().to_owned()).collect()
     }
+}
+
+/// One field of each of a list's objects.
+pub(crate) fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a Value> {
+    list.as_array().unwrap().iter().map(|item| &item[field]).collect()
 }
 
 pub(crate) async fn ok(request: RequestBuilder) -> Value {

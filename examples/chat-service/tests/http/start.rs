@@ -13,6 +13,7 @@ async fn a_bad_tokens_file_is_named_and_not_quoted() {
         (token.clone(), "line 1 is not"),
         (format!("{token} acme/alice"), "line 1 does not begin"),
         (format!("acme {token}"), "line 1 does not begin"),
+        (format!("acme/alice {token} root"), "line 1 is not"),
         ("\nacme/alice token-for".into(), "line 2 needs a token of at least 32"),
         (format!("acme/alice {token}\nacme/bob {token}"), "line 2 repeats a token"),
     ] {
