@@ -107,9 +107,14 @@ impl Corpus {
         let turns = (first..).flat_map(|copy| {
             self.0[copy % self.0.len()].turns.iter().map(move |turn| (copy, turn))
         });
-        turns.zip(0..).map(|((copy, turn), number)| Turn {
+        turns.zip(0..).map(move |((copy, turn), number)| Turn {
             id: format!("{copy}-{}", turn.id),
             episode: turn.episode.as_ref().map(|episode| format!("{copy}-{episode}")),
+            // A recall would fold exact repeats into one.
+            text: match (copy - first) / self.0.len() {
+                0 => turn.text.clone(),
+                repeat => format!("{} c{repeat}", turn.text),
+            },
             recorded_at: 1_650_000_000 + 900 * number,
             ..turn.clone()
         })

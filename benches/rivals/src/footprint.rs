@@ -1,49 +1,16 @@
 //! How much memory the cache really holds: what dropping it gives back to the allocator.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use scoped_recall::{Memory, V0};
 
-use crate::Result;
 use crate::corpus::Corpus;
-use crate::ours::{self, Ours};
-
-thread_local!(static FREED: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-// SAFETY: every call goes unchanged to the system's allocator, and counting allocates nothing.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        unsafe { System.alloc_zeroed(layout) }
-    }
-
-    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        unsafe { System.realloc(block, layout, size) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // With the header and the rounding of glibc's allocator.
-        FREED.set(FREED.get() + (layout.size() + 8).next_multiple_of(16).max(32));
-        unsafe { System.dealloc(block, layout) }
-    }
-}
+use crate::ours::{self, Ours, wait};
+use crate::{Result, heap};
 
 fn held_after_recalls(memory: Memory<V0>, tenants: usize) -> Result<usize> {
     (0..tenants).try_for_each(|tenant| ours::recall(&memory, tenant, "cached").map(drop))?;
-    // The pool thread that built the last index may hold the cache a moment longer.
-    std::thread::sleep(std::time::Duration::from_millis(50));
-    let before = FREED.get();
-    drop(memory);
-    Ok(FREED.get() - before)
+    // The task of the last load holds its index until it has run once more.
+    wait(async { tokio::time::sleep(std::time::Duration::from_millis(50)).await });
+    Ok(heap::measure(|| drop(memory)).1.change.unsigned_abs())
 }
 
 pub(crate) fn per_scope(corpus: &Corpus) -> Result {

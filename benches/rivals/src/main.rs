@@ -1,28 +1,39 @@
-//! Times recall beside its rivals, through the public API and with default settings.
+//! Times scoped-recall beside its rivals, through the public API and with default settings.
 //!
 //! ```text
 //! cargo run --release -p rivals -- [CASE…] [MEMORIES.jsonl QUESTIONS.jsonl]
 //! ```
 //!
-//! With no case it runs them all, and with no files it makes up a corpus. The `postgres` case needs
-//! the URL of a database that it may fill, in `SCOPED_RECALL_POSTGRES_URL`.
+//! With no case it runs them all, and with no files it makes up a corpus. PostgreSQL is measured if
+//! `SCOPED_RECALL_POSTGRES_URL` names an empty database that the cases may fill.
 
 mod corpus;
+mod database;
+#[cfg(feature = "local-embedder")]
+mod embedding;
 mod footprint;
 mod growth;
+mod heap;
+mod operations;
 mod ours;
+mod pgvector;
 mod postgres;
+mod round_trips;
 mod rows;
+mod stress;
 mod tantivy;
 mod timing;
+mod turn;
+mod vectors;
 mod warm;
+mod writers;
 
 use corpus::Corpus;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 type Case = fn(&Corpus) -> Result;
 
-const CASES: [(&str, Case); 11] = [
+const CASES: &[(&str, Case)] = &[
     ("tenants", warm::many_scopes),
     ("large", warm::one_scope),
     ("threads", warm::two_threads),
@@ -34,6 +45,16 @@ const CASES: [(&str, Case); 11] = [
     ("memory", footprint::per_scope),
     ("budget", footprint::against_the_budget),
     ("growth", growth::tenfold),
+    ("typo", warm::with_a_typo),
+    #[cfg(feature = "local-embedder")]
+    ("embed", embedding::one_query),
+    ("stress", stress::beside_a_troubled_tenant),
+    ("busy", stress::within_a_busy_tenant),
+    ("turn", turn::warm_turn),
+    ("operations", operations::small_and_large),
+    ("writers", writers::many_tenants),
+    ("vectors", vectors::against_a_flat_scan),
+    ("pgvector", pgvector::exact_and_hnsw),
 ];
 
 fn main() -> Result {
@@ -45,7 +66,7 @@ fn main() -> Result {
         _ => {
             return Err(format!(
                 "give two files or none, and cases among {:?}",
-                CASES.map(|case| case.0)
+                Vec::from_iter(CASES.iter().map(|case| case.0))
             )
             .into());
         }

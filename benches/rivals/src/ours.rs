@@ -12,6 +12,14 @@ use crate::corpus::{Corpus, Turn};
 /// The most tenants that any case has.
 pub(crate) const TENANTS: usize = 1_000;
 
+/// The memories of a large scope.
+pub(crate) const LARGE: usize = 100_000;
+
+/// A runtime with a worker for each core, as a server has.
+pub(crate) fn server() -> Result<Runtime> {
+    Ok(Builder::new_multi_thread().enable_all().build()?)
+}
+
 /// Runs a future on this thread's own executor.
 pub(crate) fn wait<T>(future: impl Future<Output = T>) -> T {
     thread_local! {

@@ -7,6 +7,7 @@ use sqlx::{Connection, PgConnection};
 
 use crate::Result;
 use crate::corpus::Corpus;
+use crate::database::postgres_url;
 use crate::ours::{self, TENANTS, wait};
 use crate::timing::race;
 
@@ -25,8 +26,7 @@ const INDEXES: [(&str, &str); 2] = [
 ];
 
 pub(crate) fn warm_recall(corpus: &Corpus) -> Result {
-    let Ok(url) = std::env::var("SCOPED_RECALL_POSTGRES_URL") else {
-        println!("PostgreSQL is not measured: SCOPED_RECALL_POSTGRES_URL is not set");
+    let Some(url) = postgres_url() else {
         return Ok(());
     };
     let memory = Memory::<V0>::new(wait(Postgres::connect(&url))?);

@@ -16,10 +16,10 @@ const SIZES: [(usize, usize); 3] = [(20, 300), (600, 200), (100_000, 5)];
 type Row = (String, String, Option<String>, i64);
 
 /// One table with one index, as durable as ours.
-struct Plain(Connection);
+pub(crate) struct Plain(Connection);
 
 impl Plain {
-    fn create(folder: &Path) -> Result<Self> {
+    pub(crate) fn create(folder: &Path) -> Result<Self> {
         let db = Connection::open(folder.join("plain.db"))?;
         db.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
@@ -29,7 +29,7 @@ impl Plain {
         Ok(Self(db))
     }
 
-    fn load(&mut self, tenant: usize, turns: &[Turn]) -> Result {
+    pub(crate) fn load(&mut self, tenant: usize, turns: &[Turn]) -> Result {
         let (scope, transaction) = (ours::home(tenant)?, self.0.transaction()?);
         let mut insert =
             transaction.prepare_cached("INSERT INTO memories VALUES (?, ?, ?, ?, ?)")?;

@@ -20,11 +20,15 @@ impl Times {
         Ok(answer)
     }
 
+    pub(crate) fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub(crate) fn median(&self) -> f64 {
         self.percentile(50)
     }
 
-    fn percentile(&self, percent: usize) -> f64 {
+    pub(crate) fn percentile(&self, percent: usize) -> f64 {
         let mut times = self.0.clone();
         times.sort_by(f64::total_cmp);
         times[(times.len() * percent).div_ceil(100) - 1]
@@ -66,4 +70,14 @@ pub(crate) fn race(
         );
     }
     Ok(())
+}
+
+/// Of some rounds that each measure two rates, the one with the median ratio.
+pub(crate) fn median_round(
+    rounds: usize,
+    round: impl FnMut(usize) -> Result<(f64, f64)>,
+) -> Result<(f64, f64)> {
+    let mut rounds = (0..rounds).map(round).collect::<Result<Vec<_>>>()?;
+    rounds.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+    Ok(rounds[rounds.len() / 2])
 }

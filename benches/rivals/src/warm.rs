@@ -5,11 +5,9 @@ use std::time::Instant;
 
 use crate::Result;
 use crate::corpus::Corpus;
-use crate::ours::{self, Ours, TENANTS};
+use crate::ours::{self, LARGE, Ours, TENANTS};
 use crate::tantivy::Tantivy;
-use crate::timing::{Times, race};
-
-const LARGE: usize = 100_000;
+use crate::timing::{Times, median_round, race};
 
 pub(crate) fn many_scopes(corpus: &Corpus) -> Result {
     let ours = Ours::with_tenants(corpus, TENANTS)?;
@@ -21,6 +19,35 @@ pub(crate) fn one_scope(corpus: &Corpus) -> Result {
     let ours = Ours::with_one_scope(corpus, LARGE)?;
     let tantivy = Tantivy::new([corpus.turns(0).take(LARGE).collect()].into_iter())?;
     against("Warm recall, one scope of 100,000", &corpus.mixed_questions(4_000), &ours, &tantivy)
+}
+
+pub(crate) fn with_a_typo(corpus: &Corpus) -> Result {
+    let ours = Ours::with_one_scope(corpus, LARGE)?;
+    let misspelt = |question: &str| {
+        let word = longest_word(question);
+        question.replacen(word, &transposed(word), 1)
+    };
+    race(
+        "Warm recall with two letters of the longest word swapped, one scope of 100,000",
+        &corpus.mixed_questions(1_000),
+        &[
+            ("no typo", &|_, question| ours.recall(0, question)),
+            ("a typo", &|_, question| ours.recall(0, &misspelt(question))),
+            ("that word alone", &|_, question| ours.recall(0, &transposed(longest_word(question)))),
+        ],
+    )
+}
+
+fn longest_word(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphabetic()).max_by_key(|word| word.len()).unwrap_or(text)
+}
+
+fn transposed(word: &str) -> String {
+    let mut letters: Vec<_> = word.chars().collect();
+    if let middle @ 1.. = letters.len() / 2 {
+        letters.swap(middle - 1, middle);
+    }
+    letters.into_iter().collect()
 }
 
 fn against(title: &str, questions: &[(usize, &str)], ours: &Ours, tantivy: &Tantivy) -> Result {
@@ -77,10 +104,7 @@ fn scale(name: &str, ours: &Ours, questions: &[(usize, &str)]) -> Result {
         Ok(questions.len() as f64 / slowest)
     };
     per_second(2)?;
-    let mut rounds =
-        (0..15).map(|_| Ok((per_second(1)?, per_second(2)?))).collect::<Result<Vec<_>>>()?;
-    rounds.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
-    let (one, two) = rounds[rounds.len() / 2];
+    let (one, two) = median_round(15, |_| Ok((per_second(1)?, per_second(2)?)))?;
     println!("  {name}: {two:.0} against {one:.0} a second, {:.2}x", two / one);
     Ok(())
 }
