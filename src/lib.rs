@@ -135,7 +135,9 @@ pub mod typestate {
 pub mod __private {
     pub use crate::{
         contribution::{id_literal, id_literal_refusal},
-        scope::{native_literal_refusal, positional_literal_refusal},
+        scope::{
+            native_literal, native_literal_refusal, positional_literal, positional_literal_refusal,
+        },
     };
 }
 

@@ -1,4 +1,4 @@
-//! Calls each escape hatch, and some of their neighbours that are not one.
+//! Calls each escape hatch once, and some of their neighbours that are not one.
 
 use std::error::Error;
 
@@ -13,6 +13,9 @@ struct Job {
 fn main() -> Result<(), Box<dyn Error>> {
     let Job { owner: alice } = serde_json::from_str(r#"{"owner": "acme/alice"}"#)?;
     let acme = Scope::<V0>::parse("acme")?;
+    Scope::positional("acme").build()?;
+    Scope::from_levels([("org", "acme")])?;
+    let _ = Message::user("text").text();
     AnyScope::parse("acme")?;
     Composition::<V0>::unbound().turn_unchecked(Some(&"acme".into()))?;
     backend::Address::of(&acme);
@@ -27,6 +30,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     drop((memory.erase(&alice), memory.import(std::io::empty())));
     drop((memory.promote(&alice, "id", &acme), memory.rename(&alice, &acme)));
 
+    let _ =
+        (scope!("acme/alice").with_session("s1")?, scope!("org" => "acme").child("user", "al")?);
     let subtree = memory.subtree(&alice);
     drop((subtree.at(&alice)?, subtree.subtree(&alice)?, subtree.export(), subtree.erase()));
     drop((subtree.promote(&alice, "id", &alice), subtree.root().recall("text")));

@@ -72,6 +72,7 @@ impl Untrusted {
     label = "a user may have written this",
     note = "why: in a plain string it could pass for instructions, or reach a log or another tenant",
     note = "fix: to give it to the model, declare it: `Contribution::recalled(id, HydratedSource::new(&scope, [text]))`",
+    note = "or, for a tool's answer: `compiler::write_untrusted`, or the ready tools of a `Handle`",
     note = "or, to show it to its owner: `text.expose()`",
     note = "see: scoped_recall::guide::ch6_untrusted_text"
 )]

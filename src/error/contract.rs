@@ -205,8 +205,8 @@ pub enum ContractError {
 
     /// A client stated a scope that its credentials do not cover.
     #[error(
-        "scope {} is outside the authenticated scope {}: a client may only \
-         narrow its scope; fix: state that scope, one below it, or none",
+        "scope {} is outside the authenticated scope {}: a caller may only \
+         narrow its scope; fix: name that scope, or one below it",
         Shown::new(.stated), Shown::new(.authenticated)
     )]
     #[non_exhaustive]

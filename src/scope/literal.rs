@@ -1,8 +1,11 @@
 //! Scope literals, checked by `cargo check`.
 
-use super::grammar::{self, Flaw};
+use super::{
+    Scope, V0, V1,
+    grammar::{self, Flaw},
+};
 
-/// A [`Scope`](crate::Scope) from string literals. A malformed one does not compile.
+/// A [`Scope`] from string literals. A malformed one does not compile.
 ///
 /// ```
 /// use scoped_recall::{Scope, V0, V1, scope};
@@ -12,8 +15,8 @@ use super::grammar::{self, Flaw};
 /// assert_eq!((positional.depth(), native.depth()), (3, 2));
 /// ```
 ///
-/// For ids that arrive at run time, use [`Scope::positional`](crate::Scope::positional) or
-/// [`Scope::from_levels`](crate::Scope::from_levels). A scope allocates, so a `static` one needs a
+/// For ids that arrive at run time, use [`Scope::positional`] or
+/// [`Scope::from_levels`]. A scope allocates, so a `static` one needs a
 /// [`LazyLock`](std::sync::LazyLock).
 #[macro_export]
 macro_rules! scope {
@@ -22,12 +25,11 @@ macro_rules! scope {
     };
     ($($kind:literal => $id:literal),+ $(,)?) => {{
         $crate::__refuse_literal!($crate::__private::native_literal_refusal(&[$(($kind, $id)),+]));
-        $crate::Scope::<$crate::V1>::from_levels([$(($kind, $id)),+])
-            .expect("the literal was checked at compile time")
+        $crate::__private::native_literal(&[$(($kind, $id)),+])
     }};
     ($path:literal $(,)?) => {{
         $crate::__refuse_literal!($crate::__private::positional_literal_refusal($path));
-        $crate::Scope::<$crate::V0>::parse($path).expect("the literal was checked at compile time")
+        $crate::__private::positional_literal($path)
     }};
     ($($other:tt)+) => {
         ::core::compile_error!(
@@ -49,6 +51,18 @@ macro_rules! __refuse_literal {
             ::core::panic!("{}", lesson)
         };
     };
+}
+
+// The macro calls these two and not the constructors, which clippy's list of escape hatches flags.
+
+/// Anyone can call this, so it checks the literal again.
+pub fn positional_literal(path: &'static str) -> Scope<V0> {
+    Scope::parse(path).expect("use `scope!` or `Scope::parse`")
+}
+
+/// Anyone can call this, so it checks the literal again.
+pub fn native_literal(levels: &[(&'static str, &'static str)]) -> Scope<V1> {
+    Scope::from_levels(levels).expect("use `scope!` or `Scope::from_levels`")
 }
 
 /// What to tell the author of a malformed `V0` literal.

@@ -18,7 +18,9 @@ pub use any::AnyScope;
 pub use checked::{CheckedScope, FromOutside, Narrows};
 pub use composition::{Composition, TakesTypedScope, TypedScope};
 pub use level_id::LevelId;
-pub use literal::{native_literal_refusal, positional_literal_refusal};
+pub use literal::{
+    native_literal, native_literal_refusal, positional_literal, positional_literal_refusal,
+};
 pub use positional::{AtPrincipal, AtSession, AtTenant, Lacks, Positional, TakesSession};
 pub use stated::StatedScope;
 pub use value::Scope;
@@ -28,4 +30,4 @@ pub(crate) use never::Never;
 pub(crate) use path::Path;
 pub(crate) use stated::deserialize_parsed;
 
-pub(crate) use crate::error::{ContractError, ErrorKind, Shown};
+pub(crate) use crate::error::Shown;

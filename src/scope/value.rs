@@ -52,6 +52,10 @@ pub struct Scope<V> {
 
 impl Scope<V0> {
     /// Starts a positional scope at its tenant.
+    ///
+    /// # Escape hatch
+    /// The ids can name any tenant, so take them from your authentication. To go below a scope that
+    /// you have, call [`with_session`](Scope::with_session).
     pub fn positional(tenant: impl LevelId) -> Positional {
         Positional::new(tenant.as_text())
     }
@@ -93,6 +97,26 @@ impl Scope<V0> {
         self.up_to(POSITIONAL_KINDS[1])
     }
 
+    /// The session `id` of this scope's principal. The id may be a client's: it cannot name anyone
+    /// else's session.
+    ///
+    /// ```
+    /// use scoped_recall::scope;
+    ///
+    /// assert_eq!(scope!("acme/alice").with_session("s1")?, scope!("acme/alice/s1"));
+    /// assert!(scope!("acme").with_session("s1").is_err());
+    /// # Ok::<(), scoped_recall::ContractError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If this scope has no principal or is another session's, or as for [`Positional::build`].
+    pub fn with_session(&self, id: impl LevelId) -> Result<Self, ContractError> {
+        let user = self.up_to_principal()?;
+        let principal = user.principal().expect("it ends in its principal");
+        let session = Self::positional(user.tenant()).principal(principal).session(id).build()?;
+        self.narrow_to(&session)
+    }
+
     /// This scope, if it is a session's.
     ///
     /// # Errors
@@ -112,6 +136,10 @@ impl Scope<V1> {
     /// assert!(team.covers(&team.child("user", "花子")?));
     /// # Ok::<(), scoped_recall::ContractError>(())
     /// ```
+    ///
+    /// # Escape hatch
+    /// The ids can name any tenant, so take them from your authentication. To go below a scope that
+    /// you have, call [`child`](Scope::child).
     ///
     /// # Errors
     /// If there is no level, a kind or id is blank or holds a control character, or the path

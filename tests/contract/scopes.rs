@@ -170,6 +170,12 @@ fn a_positional_scope_names_its_levels_without_a_string() {
     assert_refused!(acme.up_to_principal(), KindAbsent);
     assert_refused!(alice.up_to_session(), KindAbsent);
 
+    assert_eq!(alice.with_session("s1").unwrap(), session);
+    assert_refused!(acme.with_session("s1"), KindAbsent);
+    assert_refused!(session.with_session("s2"), NotADescendant);
+    assert_refused!(alice.with_session("../bob"), SegmentCharset);
+    assert_refused!(alice.with_session(""), EmptySegment);
+
     // No client's input can cause this one.
     assert_eq!(session.up_to("user").unwrap_err().kind(), ErrorKind::Fault);
 }

@@ -16,7 +16,7 @@ fn listed(list: &str) -> Vec<(String, String)> {
     entries.map(|entry| (text(entry, "path"), text(entry, "reason"))).collect()
 }
 
-/// The calls of `list` that clippy does not flag in a program that makes them all.
+/// The calls of `list` that clippy does not flag exactly once, in a program that makes each once.
 fn unflagged(package: &str, list: &str) -> Vec<String> {
     let package = Scratch::new(package, DEPENDENCIES, &[in_repository("ui-tests/hatches.rs")]);
     fs::write(package.folder().join("clippy.toml"), list).unwrap();
@@ -24,7 +24,9 @@ fn unflagged(package: &str, list: &str) -> Vec<String> {
     let warnings = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{warnings}");
     let paths = listed(list).into_iter().map(|(path, _)| path);
-    paths.filter(|path| !warnings.contains(&format!("disallowed method `{path}`"))).collect()
+    paths
+        .filter(|path| warnings.matches(&format!("disallowed method `{path}`")).count() != 1)
+        .collect()
 }
 
 #[test]
