@@ -18,7 +18,7 @@ use crate::{
     chat::Message,
     contribution::Passage,
     error::ContractError,
-    scope::{AnyScope, Path},
+    scope::{AnyScope, Never, Path},
 };
 
 /// A compiled prompt, as a provider's request or as three separate parts.
@@ -202,7 +202,7 @@ impl Compiled {
     where
         for<'a> &'a Self: NeverOneText, // Never holds.
     {
-        seal::Never::absurd(&self)
+        Never::absurd(&self)
     }
 }
 
@@ -231,13 +231,7 @@ impl fmt::Debug for Compiled {
     note = "or, for a client's own message types: `system()`, `standing()` and `per_turn()`; for a log: `report()`",
     note = "see: scoped_recall::guide::ch6_untrusted_text"
 )]
-pub trait NeverOneText: seal::Never {}
-
-mod seal {
-    pub trait Never {
-        fn absurd(&self) -> !;
-    }
-}
+pub trait NeverOneText: Never {}
 
 // These two impls never apply. They exist so that the error is that of `NeverOneText`.
 #[doc(hidden)]
@@ -246,7 +240,7 @@ where
     for<'a> &'a Self: NeverOneText, // Never holds.
 {
     fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
-        seal::Never::absurd(&self)
+        Never::absurd(&self)
     }
 }
 
@@ -256,6 +250,6 @@ where
     for<'a> &'a Self: NeverOneText, // Never holds.
 {
     fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
-        seal::Never::absurd(&self)
+        Never::absurd(&self)
     }
 }

@@ -37,7 +37,7 @@ impl Gate {
     }
 }
 
-#[expect(clippy::disallowed_methods, reason = "the token has proved these scopes")]
+#[allow(clippy::disallowed_methods, reason = "the token has proved these scopes")]
 pub(crate) async fn authenticate(
     State(gate): State<Arc<Gate>>,
     mut request: Request,

@@ -30,10 +30,7 @@ pub(crate) fn episode(episode: &EpisodeSummary) -> Value {
     json!({ "name": episode.name(), "count": episode.count(), "updated_at": time(episode.updated_at()) })
 }
 
-#[expect(
-    clippy::disallowed_methods,
-    reason = "the text goes back to the user whose handle read it"
-)]
+#[allow(clippy::disallowed_methods, reason = "the text goes back to the user whose handle read it")]
 fn text(text: &Untrusted) -> &str {
     text.expose()
 }
