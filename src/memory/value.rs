@@ -71,10 +71,11 @@ impl<V: Version> Memory<V> {
         self
     }
 
-    /// Gives up a call to the embedder after this long. The default is 10 seconds.
+    /// Gives up a call to the embedder after this long. The default is 3 seconds for a query, and
+    /// 10 for a batch of memories.
     #[must_use]
     pub fn with_embedder_deadline(mut self, deadline: Duration) -> Self {
-        self.recaller().vectorizer.deadline = deadline;
+        self.recaller().vectorizer.deadline = Some(deadline);
         self
     }
 

@@ -282,7 +282,36 @@ async fn a_recall_that_is_overtaken_or_dropped_does_no_harm() {
 /// The writer counts in the child and then in the parent, so no snapshot has the parent ahead.
 #[tokio::test(flavor = "multi_thread", worker_threads = 4)]
 async fn racing_recalls_each_see_one_snapshot_and_every_earlier_write() {
-    let (_, memory) = filled(&["t", "t/u"], 10).await;
+    race(filled(&["t", "t/u"], 10).await.1).await;
+}
+
+/// Answers arrive out of order, and indexes and logs vanish, so that loads race too.
+#[tokio::test(flavor = "multi_thread", worker_threads = 4)]
+async fn so_do_recalls_that_race_with_loads_and_purges() {
+    let (store, memory) = filled(&["t", "t/u"], 10).await;
+    let (rng, purger) = (Mutex::new(fastrand::Rng::with_seed(1)), memory.clone());
+    store.intercept(move |_, _| {
+        let yields = rng.lock().unwrap().u8(..8);
+        async move {
+            for _ in 0..yields {
+                tokio::task::yield_now().await;
+            }
+            Ok(())
+        }
+    });
+    let purges = async {
+        loop {
+            purger.purge().await.unwrap();
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    tokio::select! {
+        () = race(memory.clone()) => assert!(memory.cache_stats().loads > 2),
+        () = purges => {}
+    }
+}
+
+async fn race(memory: Memory<V0>) {
     let mut tasks = JoinSet::new();
     for task in 0..6 {
         let (parent, child) = (at(&memory, "t"), at(&memory, "t/u"));

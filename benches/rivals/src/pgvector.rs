@@ -10,7 +10,7 @@ use crate::Result;
 use crate::corpus::Corpus;
 use crate::database::postgres_url;
 use crate::ours::wait;
-use crate::vectors::{Vector, Vectors, recall};
+use crate::vectors::{Vector, Vectors, exhaustive_recall, recall};
 
 const INSERT: &str = "
     INSERT INTO rival_vectors SELECT $1 + n, ($2::real[])[n * 384 + 1 : n * 384 + 384]::vector
@@ -18,7 +18,7 @@ const INSERT: &str = "
 
 /// The vectors have unit length, so the inner product ranks as the cosine does, and is cheaper.
 const SEARCH: &str =
-    "SELECT id FROM rival_vectors ORDER BY embedding <#> $1::real[]::vector LIMIT 10";
+    "SELECT id FROM rival_vectors ORDER BY embedding <#> (SELECT $1::real[]::vector) LIMIT 10";
 
 pub(crate) fn exact_and_hnsw(corpus: &Corpus) -> Result {
     let Some(url) = postgres_url() else {
@@ -64,11 +64,15 @@ pub(crate) fn exact_and_hnsw(corpus: &Corpus) -> Result {
             Ok(ids.into_iter().map(|id| id as usize).collect())
         })
     };
+    let exact = searcher("SET enable_indexscan = off; SET jit = off")?;
+    let flat_scan = |query: &Vector| Ok(vectors.flat_scan(query));
     vectors.race(&[
-        ("scoped-recall", &|query| recall(&here, query)),
-        ("pgvector, exact", &searcher("SET enable_indexscan = off; SET jit = off; SET plan_cache_mode = force_custom_plan")?),
-        ("HNSW, ef_search 40", &searcher("SET hnsw.ef_search = 40")?),
-        ("HNSW, ef_search 200", &searcher("SET hnsw.ef_search = 200")?),
+        ("scoped-recall", &|query| recall(&here, query, 10), &|query| {
+            exhaustive_recall(&here, query)
+        }),
+        ("pgvector, exact", &exact, &flat_scan),
+        ("HNSW, ef_search 40", &searcher("SET hnsw.ef_search = 40")?, &flat_scan),
+        ("HNSW, ef_search 200", &searcher("SET hnsw.ef_search = 200")?, &flat_scan),
     ])?;
     run("DROP TABLE rival_vectors")?;
     Ok(())

@@ -1,4 +1,4 @@
-//! Recall by vector, against a flat scan of `f32` values, which also gives the right answers.
+//! Recall by vector, against a flat scan of `f32` values, and how much it misses.
 
 use std::time::Instant;
 
@@ -14,8 +14,14 @@ use crate::timing::Times;
 pub(crate) const DIMENSIONS: usize = 384;
 pub(crate) type Vector = [f32; DIMENSIONS];
 
-/// The numbers of the ten stored vectors nearest to a query, the nearest first.
-pub(crate) type Searcher<'a> = (&'a str, &'a dyn Fn(&Vector) -> Result<Vec<usize>>);
+/// The numbers of the stored vectors that are nearest to a query, the nearest first.
+pub(crate) type Search<'a> = &'a dyn Fn(&Vector) -> Result<Vec<usize>>;
+
+/// A name, a search for the top ten, and the exhaustive search that it stands in for.
+pub(crate) type Searcher<'a> = (&'a str, Search<'a>, Search<'a>);
+
+/// With a limit this high, a recall compares every vector in full.
+const EXHAUSTIVE: usize = 1_000;
 
 /// Made-up vectors of unit length. As a sentence model's do, they share a direction and gather
 /// around topics.
@@ -44,7 +50,7 @@ impl Vectors {
             });
         wait(here.remember_all(records))?;
         let (written, start) = (start.elapsed(), Instant::now());
-        recall(&here, &self.queries[0])?;
+        recall(&here, &self.queries[0], 10)?;
         println!(
             "  scoped-recall: written in {written:.1?}, loaded in {:.1?}, {} MB in the cache",
             start.elapsed(),
@@ -65,12 +71,12 @@ impl Vectors {
         best.into_iter().map(|(_, number)| number).collect()
     }
 
-    /// Prints each searcher's times, and how much of the true top three and top ten it found.
+    /// Prints each searcher's times, and how much of the exhaustive top three and ten it found.
     pub(crate) fn race(&self, searchers: &[Searcher<'_>]) -> Result {
-        let truths: Vec<_> = self.queries.iter().map(|query| self.flat_scan(query)).collect();
         let mut results: Vec<_> = searchers.iter().map(|_| (Times::default(), [0, 0])).collect();
-        for (queries, truths) in self.queries.chunks(20).zip(truths.chunks(20)) {
-            for ((_, search), (times, found)) in searchers.iter().zip(&mut results) {
+        for queries in self.queries.chunks(20) {
+            for ((_, search, exhaustive), (times, found)) in searchers.iter().zip(&mut results) {
+                let truths = queries.iter().map(exhaustive).collect::<Result<Vec<_>>>()?;
                 for (query, truth) in queries.iter().zip(truths) {
                     let answer = times.time(|| search(query))?;
                     let among =
@@ -79,8 +85,8 @@ impl Vectors {
                 }
             }
         }
-        for ((name, _), (times, [three, ten])) in searchers.iter().zip(&results) {
-            let share = |found: usize, top| 100.0 * found as f64 / (top * truths.len()) as f64;
+        for ((name, ..), (times, [three, ten])) in searchers.iter().zip(&results) {
+            let share = |found: usize, top| 100.0 * found as f64 / (top * times.count()) as f64;
             println!(
                 "  {name}: {times}, {:.2}x the time, {:.1}% of the top three, {:.1}% of the top ten",
                 times.median() / results[0].0.median(),
@@ -92,8 +98,12 @@ impl Vectors {
     }
 }
 
-pub(crate) fn recall(here: &Handle<V0>, query: &Vector) -> Result<Vec<usize>> {
-    let recall = wait(here.recall(Query::new("").vector("m", *query)))?;
+pub(crate) fn exhaustive_recall(here: &Handle<V0>, query: &Vector) -> Result<Vec<usize>> {
+    recall(here, query, EXHAUSTIVE)
+}
+
+pub(crate) fn recall(here: &Handle<V0>, query: &Vector, limit: usize) -> Result<Vec<usize>> {
+    let recall = wait(here.recall(Query::new("").vector("m", *query).limit(limit)))?;
     recall.passages().iter().map(|passage| Ok(passage.id().ok_or("no id")?.parse()?)).collect()
 }
 
@@ -101,9 +111,12 @@ pub(crate) fn against_a_flat_scan(corpus: &Corpus) -> Result {
     println!("Recall by vector among 100,000 of 384 values, SQLite");
     let (vectors, ours) = (Vectors::made_up(), Ours::empty()?);
     let here = vectors.remember(&ours.memory, corpus)?;
+    let flat_scan = |query: &Vector| Ok(vectors.flat_scan(query));
     vectors.race(&[
-        ("scoped-recall", &|query| recall(&here, query)),
-        ("a flat scan", &|query| Ok(vectors.flat_scan(query))),
+        ("scoped-recall", &|query| recall(&here, query, 10), &|query| {
+            exhaustive_recall(&here, query)
+        }),
+        ("a flat scan", &flat_scan, &flat_scan),
     ])
 }
 

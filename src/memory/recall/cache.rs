@@ -1,7 +1,7 @@
 //! The latest index of each recently used scope, within a budget of bytes and of idle time.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -37,7 +37,7 @@ pub(super) struct Cache {
     pub(super) counters: Counters,
     within_budget: quick_cache::sync::Cache<Key, Entry, ByBytes, RandomState, HandBack>,
     /// Every change to the cache holds this lock, so that it can compare before it replaces.
-    state: Mutex<State>,
+    state: RwLock<State>,
     /// A logical clock for [`ScopeIndex::last_used`]. It ticks at each load and each sweep.
     clock: Counter,
 }
@@ -69,7 +69,7 @@ impl Cache {
             within_budget: quick_cache::sync::Cache::with_options(
                 options, ByBytes, hasher, HandBack,
             ),
-            state: Mutex::default(),
+            state: RwLock::default(),
             clock: Counter::default(),
         }
     }
@@ -78,7 +78,7 @@ impl Cache {
     pub(super) fn get(&self, key: Key) -> Option<Arc<ScopeIndex>> {
         let index = match self.within_budget.get(&key) {
             Some(entry) => entry.index,
-            None => self.peek(&self.lock(), key)?,
+            None => self.peek(&self.read(), key)?.index,
         };
         index.mark_used(self.clock.get());
         Some(index)
@@ -104,25 +104,25 @@ impl Cache {
 
     /// Drops the index of a scope if `condition` holds for it, and says whether it did.
     pub(super) fn remove_if(&self, key: Key, condition: impl FnOnce(&ScopeIndex) -> bool) -> bool {
-        let mut state = self.lock();
-        let removed = self.peek(&state, key).filter(|cached| condition(cached));
+        let mut state = self.write();
+        let removed = self.peek(&state, key).filter(|cached| condition(&cached.index));
         if removed.is_some() {
             self.within_budget.remove(&key);
             state.oversize.remove(&key);
         }
         drop(state);
-        removed.is_some()
+        removed.map(Entry::free).is_some()
     }
 
     /// Every cached index. None of them counts as used.
     pub(super) fn all(&self) -> Vec<Arc<ScopeIndex>> {
         let mut all: Vec<_> = self.within_budget.iter().map(|(_, entry)| entry.index).collect();
-        all.extend(self.lock().oversize.values().map(|entry| entry.index.clone()));
+        all.extend(self.read().oversize.values().map(|entry| entry.index.clone()));
         all
     }
 
     pub(super) fn stats(&self) -> CacheStats {
-        let State { oversize, .. } = &*self.lock();
+        let State { oversize, .. } = &*self.read();
         let oversize_bytes: usize = oversize.values().map(|entry| entry.bytes).sum();
         CacheStats {
             hits: self.counters.hits.get(),
@@ -144,9 +144,9 @@ impl Cache {
         index.mark_used(self.clock.get());
         let mut evicted = Vec::new();
 
-        let mut state = self.lock();
+        let mut state = self.write();
         let replaced = self.peek(&state, key);
-        if condition(replaced.as_deref()) {
+        if condition(replaced.as_ref().map(|entry| &*entry.index)) {
             let was_oversize = state.oversize.remove(&key).is_some();
             self.within_budget.insert_with_lifecycle(key, entry.clone(), &mut evicted);
             if !self.within_budget.contains_key(&key) {
@@ -166,13 +166,16 @@ impl Cache {
         }
     }
 
-    fn peek(&self, state: &State, key: Key) -> Option<Arc<ScopeIndex>> {
-        let entry = self.within_budget.peek(&key).or_else(|| state.oversize.get(&key).cloned());
-        entry.map(|entry| entry.index)
+    fn peek(&self, state: &State, key: Key) -> Option<Entry> {
+        self.within_budget.peek(&key).or_else(|| state.oversize.get(&key).cloned())
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn read(&self) -> RwLockReadGuard<'_, State> {
+        self.state.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, State> {
+        self.state.write().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The sweeper is a thread, because the text must go even if no executor ever runs again. If it

@@ -15,24 +15,23 @@ use crate::store::backend::{Embedding, Row};
 /// A text that every working model accepts.
 const PROBE: &str = "hello";
 
+/// A user waits for a query's vector, and loses little without it. A batch takes longer to make.
+const QUERY_DEADLINE: Duration = Duration::from_secs(3);
+const BATCH_DEADLINE: Duration = Duration::from_secs(10);
+
 /// A longer deadline is as good as none, and could overflow the timer's clock.
 const LONGEST_DEADLINE: Duration = Duration::from_secs(365 * 86_400);
 
 type Hook = dyn Fn(&MemoryError) + Send + Sync;
 
 /// The embedder, if there is one, and its settings.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(in crate::memory) struct Vectorizer {
     embedder: Option<Arc<dyn ErasedEmbedder>>,
-    pub(in crate::memory) deadline: Duration,
+    /// Replaces both default deadlines.
+    pub(in crate::memory) deadline: Option<Duration>,
     pub(in crate::memory) is_strict: bool,
     pub(in crate::memory) on_error: Option<Arc<Hook>>,
-}
-
-impl Default for Vectorizer {
-    fn default() -> Self {
-        Self { embedder: None, deadline: Duration::from_secs(10), is_strict: false, on_error: None }
-    }
 }
 
 impl Vectorizer {
@@ -121,11 +120,15 @@ impl Vectorizer {
         kind: Texts,
         texts: &[&str],
     ) -> Result<Vec<Embedding>, MemoryError> {
-        let timer = Delay::new(self.deadline.min(LONGEST_DEADLINE));
+        let deadline = self.deadline.unwrap_or(match kind {
+            Texts::Queries => QUERY_DEADLINE,
+            Texts::Memories => BATCH_DEADLINE,
+        });
+        let timer = Delay::new(deadline.min(LONGEST_DEADLINE));
         let within_deadline = async {
             match select(embedder.embed(kind, texts), timer).await {
                 Either::Left((answer, _)) => answer,
-                Either::Right(_) => Err(MemoryError::EmbedderTimeout { deadline: self.deadline }),
+                Either::Right(_) => Err(MemoryError::EmbedderTimeout { deadline }),
             }
         };
         let answer = traced(operation!("embed", texts = texts.len()), within_deadline).await;
