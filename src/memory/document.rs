@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::batch::{Batch, Rule, replace};
+use super::batch::Batch;
+use super::merge::{Rule, replace};
 use super::trace::{operation, traced};
 use super::walk::next_page;
 use super::{Handle, Pending, Record, episode, limits};

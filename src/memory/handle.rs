@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::batch::{Batch, revise};
+use super::batch::Batch;
+use super::merge::revise;
 use super::page::Place;
 use super::shared::by_ids;
 use super::trace::{operation, traced};

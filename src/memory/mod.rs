@@ -16,6 +16,7 @@ mod history;
 mod import;
 mod limits;
 mod line;
+mod merge;
 mod page;
 mod promote;
 mod recall;
@@ -55,4 +56,8 @@ type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, MemoryError>> + Send
 
 #[cfg(all(doctest, feature = "sqlite", feature = "postgres"))]
 #[doc = include_str!("../../docs/storage.md")]
-struct Manual;
+struct StorageManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/assistant.md")]
+struct AssistantManual;

@@ -167,6 +167,8 @@ impl Serialize for Cursor {
 
 impl<'de> Deserialize<'de> for Cursor {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        // A web framework sends this error to the client.
+        let refuse = |error: MemoryError| de::Error::custom(error.client_message());
+        String::deserialize(deserializer)?.parse().map_err(refuse)
     }
 }

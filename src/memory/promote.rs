@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::batch::{hex_id, replace};
+use super::batch::hex_id;
+use super::merge::replace;
 use super::shared::by_ids;
 use super::trace::{operation, traced};
 use super::{Handle, Pending};

@@ -8,7 +8,7 @@ use super::trace::{operation, traced};
 use super::walk::{SCOPES_AT_ONCE, Walk};
 use super::{Export, Handle, Listing, Page, Pending, Reembedded};
 use crate::error::ContractError;
-use crate::scope::{Narrows, Scope, Version};
+use crate::scope::{Narrows, Never, SameVersion, Scope, Version};
 use crate::store::backend::{Address, Head};
 use crate::store::{RecordId, StoreError};
 
@@ -55,7 +55,10 @@ impl<V: Version> Subtree<V> {
     /// # Errors
     ///
     /// If `scope` is malformed, or lies above or beside this subtree.
-    pub fn at(&self, scope: &impl Narrows<V>) -> Result<Handle<V>, ContractError> {
+    pub fn at<W: SameVersion<V>>(
+        &self,
+        scope: &impl Narrows<V, Version = W>,
+    ) -> Result<Handle<V>, ContractError> {
         Ok(Handle::new(self.root.shared.clone(), scope.within(self.scope())?))
     }
 
@@ -64,7 +67,10 @@ impl<V: Version> Subtree<V> {
     /// # Errors
     ///
     /// Those of [`at`](Self::at).
-    pub fn subtree(&self, scope: &impl Narrows<V>) -> Result<Self, ContractError> {
+    pub fn subtree<W: SameVersion<V>>(
+        &self,
+        scope: &impl Narrows<V, Version = W>,
+    ) -> Result<Self, ContractError> {
         self.at(scope).map(Self::new)
     }
 
@@ -140,11 +146,11 @@ impl<V: Version> Subtree<V> {
     /// Those of [`at`](Self::at) for either scope,
     /// [`NotAnAncestor`](crate::MemoryError::NotAnAncestor),
     /// [`NothingToPromote`](crate::MemoryError::NothingToPromote), or the failure of the store.
-    pub fn promote(
+    pub fn promote<F: SameVersion<V>, T: SameVersion<V>>(
         &self,
-        from: &impl Narrows<V>,
+        from: &impl Narrows<V, Version = F>,
         id: &str,
-        to: &impl Narrows<V>,
+        to: &impl Narrows<V, Version = T>,
     ) -> Pending<'static, RecordId> {
         let (from, id, to) = (self.at(from), id.into(), self.at(to));
         Box::pin(async move { super::promote::promote(from?, id, to?).await })
@@ -218,7 +224,7 @@ impl<V: Version> Subtree<V> {
     where
         Self: ReachesEveryTenant,
     {
-        seal::Never::absurd(self)
+        Never::absurd(self)
     }
 
     #[doc(hidden)]
@@ -226,7 +232,7 @@ impl<V: Version> Subtree<V> {
     where
         Self: ReachesEveryTenant,
     {
-        seal::Never::absurd(self)
+        Never::absurd(self)
     }
 
     #[doc(hidden)]
@@ -234,7 +240,7 @@ impl<V: Version> Subtree<V> {
     where
         Self: ReachesEveryTenant,
     {
-        seal::Never::absurd(self)
+        Never::absurd(self)
     }
 }
 
@@ -258,10 +264,4 @@ pub struct Usage {
     note = "fix: call it on `Memory`, from start-up code or an operator's job; for this caller's own memories, write `subtree.export()` or `subtree.erase()`",
     note = "see: scoped_recall::guide::ch8_authority"
 )]
-pub trait ReachesEveryTenant: seal::Never {}
-
-mod seal {
-    pub trait Never {
-        fn absurd(&self) -> !;
-    }
-}
+pub trait ReachesEveryTenant: Never {}

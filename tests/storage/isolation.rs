@@ -82,6 +82,8 @@ async fn owned_text_is_written_only_at_home_and_below<V: Named>(db: Database) ->
     {
         let there = memory.at(&V::named(scope));
         let own = there.remember("their own").await?;
+        let sent = Prompt::at(there.scope()).compile(Budget::bytes(99))?.check_history(&history);
+        assert_eq!(matches!(sent, Err(ContractError::ForeignText { .. })), !is_covered);
         let mut answers = vec![there.conversation("copy").append(history.clone()).await.map(drop)];
         for text in [entry.text(), recall.passages()[0].text()] {
             answers.extend([

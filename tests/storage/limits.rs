@@ -125,6 +125,8 @@ async fn a_bad_page_is_refused() -> Outcome {
     for cursor in ["", "-1", "next", "9223372036854775808", "1_", "1_-1", "s00", "sé"] {
         assert!(matches!(cursor.parse::<Cursor>(), Err(MemoryError::Cursor { .. })));
     }
+    let error = serde_json::from_value::<Page>(json!({ "after": "x" })).unwrap_err();
+    assert_eq!(error.to_string(), "`x` is not a cursor of this listing");
     Ok(())
 }
 

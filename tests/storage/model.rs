@@ -173,6 +173,7 @@ impl Model {
 
 async fn run<V: Named>(db: &Database, seed: u64, operations: usize) -> Outcome {
     let (mut random, mut model, clock) = (Rng::with_seed(seed), Model::default(), Clock::default());
+    // It keeps little more than the scope that it last used.
     let cramped = db.open::<V>().await?.with_cache_bytes(4096);
     let memories = [db.open().await?, db.open().await?, cramped].map(|memory| clock.drive(memory));
 

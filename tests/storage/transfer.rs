@@ -96,9 +96,15 @@ async fn an_export_of_format_1_imports(db: Database) -> Outcome {
 }
 
 async fn an_export_of_format_2_imports(db: Database) -> Outcome {
-    let fixture = include_str!("fixtures/format-2.jsonl");
-    let (v0, v1) = import_both(&db, fixture).await?;
-    assert_eq!(lines(v0.export_all()).await? + &lines(v1.export_all()).await?, fixture);
+    import_both(&db, include_str!("fixtures/format-2.jsonl")).await?;
+    assert_reads_format_2(&db).await
+}
+
+/// Holds a database that was filled from the export of format 2 to what that holds.
+pub(crate) async fn assert_reads_format_2(db: &Database) -> Outcome {
+    let (v0, v1) = (db.memory().await?, db.open::<V1>().await?);
+    let exported = lines(v0.export_all()).await? + &lines(v1.export_all()).await?;
+    assert_eq!(exported, include_str!("fixtures/format-2.jsonl"));
 
     let alice = v0.at(&scope!("acme/alice"));
     assert_eq!(alice.remember("Alice is vegetarian").await?, "5d1c0e6f3b7a49d2a8e4f09b6c217d35");

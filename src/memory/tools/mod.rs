@@ -131,7 +131,8 @@ impl<V: Version> Tools<V> {
     /// Runs the tool `name` with `arguments` as JSON text, and returns what to tell the model.
     ///
     /// A model's mistake, such as an unknown name or bad arguments, is not an error. It gets an
-    /// answer that says how to call the tool, and repeats nothing of the call.
+    /// answer that says how to call the tool, and repeats nothing of the call. Such an answer
+    /// begins with `Error: `, and no other does.
     ///
     /// # Errors
     ///
