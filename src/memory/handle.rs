@@ -171,6 +171,7 @@ impl<V: Version> Handle<V> {
     ///
     /// Whatever is written between pages, a memory that exists throughout is listed exactly once.
     /// A page of very long texts ends early, after about 4 MiB, so follow `next` until it is `None`.
+    /// For the scopes below too, use [`Subtree::export`](super::Subtree::export).
     ///
     /// # Errors
     ///
@@ -238,7 +239,8 @@ impl<V: Version> Handle<V> {
 
     /// Removes the memory `id` from this scope, and says whether there was one.
     ///
-    /// Copies that were promoted from it stay.
+    /// Copies that were promoted from it stay. To delete a user, with every session and copy, use
+    /// [`Subtree::erase`](super::Subtree::erase).
     ///
     /// # Errors
     ///

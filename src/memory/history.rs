@@ -15,7 +15,8 @@ use crate::store::backend::{Address, Detail, Episode, Range, Row, Scan};
 /// [`Conversation::history`](super::Conversation::history). It dereferences to `[Message]`.
 ///
 /// Give it to a request, and to [`Query::excluding`](super::Query::excluding) so that a recall does
-/// not repeat what the model already sees.
+/// not repeat what the model already sees. It is a copy that no erase reaches, so read it anew for
+/// each turn.
 #[derive(Clone)]
 pub struct History {
     messages: Vec<Message>,

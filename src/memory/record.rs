@@ -18,6 +18,9 @@ use crate::store::backend::{Detail, Embedding, Row, Timestamp};
 ///
 /// A plain string is a record too. Limits are checked when it is written.
 ///
+/// Whoever writes a record's JSON chooses its id, dates and metadata, and so can replace a memory or
+/// backdate one. From a client's request, take only the text.
+///
 /// ```
 /// use std::time::{Duration, SystemTime};
 /// use scoped_recall::Record;
@@ -77,7 +80,8 @@ impl Record {
 
     /// Makes it the next part of the [`Document`](super::Document) of this name, of up to 512 bytes.
     ///
-    /// The parts of a document keep their order, and may repeat each other.
+    /// The parts of a document keep their order, and may repeat each other. This only ever adds to
+    /// a document: to store a new version, use [`Document::replace`](super::Document::replace).
     pub fn episode(mut self, episode: impl AsRef<str>) -> Self {
         self.episode = Some(episode.as_ref().into());
         self

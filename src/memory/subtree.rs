@@ -184,7 +184,8 @@ impl<V: Version> Subtree<V> {
     /// Removes every memory here, and the copies that were promoted from any of them.
     ///
     /// It is one transaction. It returns how many memories went, expired ones included. Their bytes
-    /// may stay in the database's files until a [`purge`](super::Memory::purge).
+    /// may stay in the database's files until a [`purge`](super::Memory::purge). A recall, history
+    /// or compiled prompt that you still hold is a copy, which no erase reaches.
     ///
     /// ```
     /// use scoped_recall::{InMemory, Memory, V0, scope};
