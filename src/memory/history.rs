@@ -20,6 +20,7 @@ use crate::store::backend::{Address, Detail, Episode, Range, Row, Scan};
 #[derive(Clone)]
 pub struct History {
     messages: Vec<Message>,
+    owner: Path,
     scope: Address,
     conversation: Arc<str>,
     /// Of the first message and the last.
@@ -27,6 +28,11 @@ pub struct History {
 }
 
 impl History {
+    /// The scope that it was read at.
+    pub(crate) fn owner(&self) -> &Path {
+        &self.owner
+    }
+
     /// Where its messages are stored: the scope, the conversation and their orders there.
     pub(crate) fn span(&self) -> Option<(&Address, &Arc<str>, RangeInclusive<u64>)> {
         Some((&self.scope, &self.conversation, self.orders.clone()?))
@@ -66,7 +72,8 @@ impl History {
         fitting.retain(|kept| kept.order >= start);
         let orders = fitting.last().zip(fitting.first()).map(|(a, b)| a.order..=b.order);
         let messages = fitting.into_iter().rev().map(|kept| kept.message).collect();
-        Ok(Self { messages, scope: address, conversation: episode.name, orders })
+        let owner = scope.erased().clone();
+        Ok(Self { messages, owner, scope: address, conversation: episode.name, orders })
     }
 }
 
