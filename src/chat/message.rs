@@ -39,7 +39,7 @@ use crate::scope::Path;
 ///
 /// # Owner
 /// A message from a stored history remembers the scope that it is stored in, so that it cannot be
-/// appended to another user's conversation. Equality and serde leave the owner out.
+/// appended to another user's conversation, or sent with their prompt. Equality and serde leave the owner out.
 #[derive(Clone)]
 pub struct Message {
     pub(super) role: Role,
@@ -95,6 +95,9 @@ impl Message {
     }
 
     /// The text.
+    ///
+    /// # Escape hatch
+    /// The result is a plain string with no owner, and nothing checks where it goes.
     #[must_use]
     pub fn text(&self) -> &str {
         &self.text

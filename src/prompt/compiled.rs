@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     draft::Rendered,
@@ -48,7 +48,9 @@ use crate::{
 /// ```
 ///
 /// # Requests
-/// Any history gives a well-formed request, and loses no text:
+/// If a stored history belongs to another scope, the request is only
+/// `{"history_of_another_scope": "…"}`, which holds no text and which no provider accepts. Any other
+/// history gives a well-formed request, and loses no text:
 ///
 /// - Blank messages are left out, and neighbours of one role become one message.
 /// - It starts and ends with the user, who says `(no message)` if need be.
@@ -75,8 +77,9 @@ impl Compiled {
         AnyScope::from_path(self.scope.clone())
     }
 
-    /// Checks that a stored history may be sent with this prompt. The `to_*` methods do not.
+    /// Checks that a stored history may be sent with this prompt.
     ///
+    /// The `to_*` methods [check it too](Compiled#requests), but cannot give you a typed error.
     /// A message that you made or deserialized has no owner, and passes.
     ///
     /// # Errors
@@ -151,7 +154,7 @@ impl Compiled {
     /// `cache_control` marks of the four that it allows. Add `model` and `max_tokens`.
     #[must_use]
     pub fn to_anthropic(&self, history: &[Message], current: &str) -> Value {
-        anthropic::messages(&Transcript::new(&self.parts, history, current))
+        self.request(history, current, anthropic::messages)
     }
 
     /// A request to OpenAI's Chat Completions API, or a compatible one, with `messages`. Add
@@ -161,7 +164,7 @@ impl Compiled {
     /// templates expect.
     #[must_use]
     pub fn to_openai(&self, history: &[Message], current: &str) -> Value {
-        openai::chat_completions(&Transcript::new(&self.parts, history, current), Marks::Without)
+        self.request(history, current, |turn| openai::chat_completions(turn, Marks::Without))
     }
 
     /// As [`to_openai`](Compiled::to_openai), with a `prompt_cache_breakpoint` mark after the system
@@ -171,7 +174,7 @@ impl Compiled {
     /// recall. Earlier models need no marks, and refuse them.
     #[must_use]
     pub fn to_openai_with_cache_marks(&self, history: &[Message], current: &str) -> Value {
-        openai::chat_completions(&Transcript::new(&self.parts, history, current), Marks::With)
+        self.request(history, current, |turn| openai::chat_completions(turn, Marks::With))
     }
 
     /// A request to OpenAI's Responses API, with `input`. Add `model`.
@@ -179,7 +182,7 @@ impl Compiled {
     /// It sets `store` to `false`, since no erase would reach a copy that the provider keeps.
     #[must_use]
     pub fn to_openai_responses(&self, history: &[Message], current: &str) -> Value {
-        openai::responses(&Transcript::new(&self.parts, history, current), Marks::Without)
+        self.request(history, current, |turn| openai::responses(turn, Marks::Without))
     }
 
     /// As [`to_openai_responses`](Compiled::to_openai_responses), with the marks of
@@ -192,7 +195,19 @@ impl Compiled {
         history: &[Message],
         current: &str,
     ) -> Value {
-        openai::responses(&Transcript::new(&self.parts, history, current), Marks::With)
+        self.request(history, current, |turn| openai::responses(turn, Marks::With))
+    }
+
+    fn request(
+        &self,
+        history: &[Message],
+        current: &str,
+        shape: fn(&Transcript<'_>) -> Value,
+    ) -> Value {
+        match self.check_history(history) {
+            Ok(()) => shape(&Transcript::new(&self.parts, history, current)),
+            Err(error) => json!({ "history_of_another_scope": error.to_string() }),
+        }
     }
 
     // `ToString` would be refused in rustc's words, since it is a blanket impl.

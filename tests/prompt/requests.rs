@@ -287,3 +287,34 @@ fn assert_well_formed(request: &Value, blocks: &[Block]) {
         previous = block.kind;
     }
 }
+
+#[cfg(feature = "memory")]
+#[tokio::test]
+async fn a_stored_history_of_another_scope_is_refused_and_never_sent() {
+    use scoped_recall::{Budget, ContractError, InMemory, Memory, V0, scope};
+
+    let memory = Memory::<V0>::new(InMemory::new());
+    for (owner, belongs) in [
+        (scope!("acme"), true),
+        (alice(), true),
+        (scope!("acme/alice/s1"), false),
+        (scope!("acme/bob"), false),
+    ] {
+        let chat = memory.at(&owner).conversation("c");
+        chat.append([Message::user("My code is zebra")]).await.unwrap();
+        let stored = chat.history(Budget::bytes(100)).await.unwrap();
+        let history = [&history(), &*stored].concat();
+
+        let checked = turn().check_history(&history);
+        assert_eq!(matches!(checked, Err(ContractError::ForeignText { .. })), !belongs);
+        for shape in SHAPES {
+            let request = shape(&turn(), &history, "Dinner?");
+            match &checked {
+                Ok(()) => assert!(request.to_string().contains("zebra")),
+                Err(error) => {
+                    assert_eq!(request, json!({ "history_of_another_scope": error.to_string() }))
+                }
+            }
+        }
+    }
+}

@@ -51,6 +51,7 @@ impl Tokens {
 }
 
 impl Account {
+    #[allow(clippy::disallowed_methods, reason = "the operator wrote the file of tokens")]
     fn new(tenant_and_user: &str, is_admin: bool) -> Option<Self> {
         let (tenant, user) = tenant_and_user.split_once('/')?;
         let tenant = Scope::from_levels([("tenant", tenant)]).ok()?;
