@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::StoreError;
 use crate::scope::{AnyScope, Scope, Version};
 
-/// A SHA-256 digest that stands for one scope, or for one memory's place in it.
+/// A SHA-256 digest that stands for a scope, for one memory of a scope, or for a fact's text.
 ///
 /// A path can outgrow an index entry, and invites prefix matching and collation. A key has a fixed
 /// size and can only be equal or not.
@@ -32,7 +32,8 @@ impl Key {
         Self(Sha256::digest(text).into())
     }
 
-    /// Extends the chain by one level. The kind's length keeps `a`,`bc` apart from `ab`,`c`.
+    /// The key of the level below, as in a hash chain. The kind's length is hashed too, so that
+    /// the kind `a` with the id `bc` differs from the kind `ab` with the id `c`.
     pub(super) fn child(&self, kind: &str, id: &str) -> Self {
         let digest = Sha256::new()
             .chain_update(self.0)

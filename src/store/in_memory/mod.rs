@@ -1,6 +1,6 @@
 //! A store in the process's own memory.
 
-mod groups;
+mod multimap;
 mod rows;
 mod scope;
 mod tables;

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
-use super::groups::Groups;
+use super::multimap::MultiMap;
 use crate::kind::MemoryKind;
 use crate::store::RecordId;
 use crate::store::backend::{Detail, Episode, Key, Range, Row, Scan, Scanned, Selection};
@@ -15,9 +15,9 @@ pub(super) struct Rows {
     by_position: BTreeMap<u64, Row>,
     positions: HashMap<RecordId, u64>,
     /// Positions.
-    tagged: Groups<Tag, u64>,
+    tagged: MultiMap<Tag, u64>,
     /// Orders, each with its position.
-    episodes: Groups<Episode, (u64, u64)>,
+    episodes: MultiMap<Episode, (u64, u64)>,
 }
 
 /// Something that several rows may have in common.

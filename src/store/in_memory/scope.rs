@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
-use super::groups::Groups;
+use super::multimap::MultiMap;
 use super::rows::Rows;
 use crate::kind::MemoryKind;
 use crate::store::backend::{
@@ -17,7 +17,7 @@ pub(super) struct StoredScope {
     pub(super) head: Head,
     pub(super) rows: Rows,
     episodes: HashMap<Episode, EpisodeHead>,
-    recency: Groups<MemoryKind, Recency>,
+    recency: MultiMap<MemoryKind, Recency>,
     log: VecDeque<LogEntry>,
 }
 
@@ -35,7 +35,7 @@ impl StoredScope {
             head,
             rows: Rows::default(),
             episodes: HashMap::new(),
-            recency: Groups::default(),
+            recency: MultiMap::default(),
             log: VecDeque::new(),
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound::{Excluded, Unbounded};
 
-use super::groups::Groups;
+use super::multimap::MultiMap;
 use super::scope::StoredScope;
 use crate::store::RecordId;
 use crate::store::backend::{Address, Key, Row, Timestamp, Update};
@@ -12,7 +12,7 @@ use crate::store::backend::{Address, Key, Row, Timestamp, Update};
 pub(super) struct Tables {
     scopes: HashMap<Key, StoredScope>,
     /// The scopes at or below each key. `None` stands above every root.
-    subtrees: Groups<Option<Key>, Key>,
+    subtrees: MultiMap<Option<Key>, Key>,
     indexes: RowIndexes,
 }
 
@@ -33,21 +33,21 @@ impl Tables {
 
     pub(super) fn expired(&self, now: Timestamp) -> impl Iterator<Item = (Address, RecordId)> {
         let due = self.indexes.expiries.iter().take_while(move |(expiry, _)| *expiry <= now);
-        due.map(|(_, place)| self.locate(place))
+        due.map(|(_, row_key)| self.locate(row_key))
     }
 
     pub(super) fn copies(&self, key: Key) -> impl Iterator<Item = (Address, RecordId)> {
-        self.indexes.origins.range(&key, ..).map(|place| self.locate(place))
+        self.indexes.origins.range(&key, ..).map(|row_key| self.locate(row_key))
     }
 
-    fn locate(&self, (scope, id): &Place) -> (Address, RecordId) {
+    fn locate(&self, (scope, id): &RowKey) -> (Address, RecordId) {
         (self.scopes[scope].address.clone(), id.clone())
     }
 
     pub(super) fn apply(&mut self, update: Update) {
         let key = update.scope.key();
         let scope = self.scopes.entry(key).or_insert_with(|| {
-            tops(&update.scope).for_each(|top| self.subtrees.insert(top, key));
+            subtree_roots(&update.scope).for_each(|top| self.subtrees.insert(top, key));
             StoredScope::new(update.scope.clone(), update.head)
         });
         for row in update.delete.iter().filter_map(|id| scope.rows.get(id)) {
@@ -59,7 +59,7 @@ impl Tables {
 
     pub(super) fn clear(&mut self, key: Key) {
         if let Some(scope) = self.scopes.remove(&key) {
-            tops(&scope.address).for_each(|top| self.subtrees.remove(&top, &key));
+            subtree_roots(&scope.address).for_each(|top| self.subtrees.remove(&top, &key));
             scope.rows.after(0).for_each(|row| self.indexes.remove(key, row));
         }
     }
@@ -69,17 +69,17 @@ impl Tables {
     }
 }
 
-fn tops(scope: &Address) -> impl Iterator<Item = Option<Key>> {
+fn subtree_roots(scope: &Address) -> impl Iterator<Item = Option<Key>> {
     scope.lineage().iter().copied().map(Some).chain([None])
 }
 
 /// A row's scope and id.
-type Place = (Key, RecordId);
+type RowKey = (Key, RecordId);
 
 #[derive(Default)]
 struct RowIndexes {
-    expiries: BTreeSet<(Timestamp, Place)>,
-    origins: Groups<Key, Place>,
+    expiries: BTreeSet<(Timestamp, RowKey)>,
+    origins: MultiMap<Key, RowKey>,
 }
 
 impl RowIndexes {
@@ -91,12 +91,12 @@ impl RowIndexes {
     }
 
     fn remove(&mut self, scope: Key, row: &Row) {
-        let place = (scope, row.id.clone());
+        let row_key = (scope, row.id.clone());
         for key in row.origin.iter().flat_map(|origin| origin.keys()) {
-            self.origins.remove(&key, &place);
+            self.origins.remove(&key, &row_key);
         }
         if let Some(expiry) = row.expires_at {
-            self.expiries.remove(&(expiry, place));
+            self.expiries.remove(&(expiry, row_key));
         }
     }
 }

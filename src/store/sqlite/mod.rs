@@ -1,4 +1,8 @@
 //! A store in one SQLite file.
+//!
+//! Reads take a connection from `readers`. A write goes from its `transaction` through the queue in
+//! `writer` to one thread, where it is a `member` of a `group` that shares a commit. The SQL is in
+//! `read`, `rows`, `sync` and `write`, and the tables are in `schema.sql`.
 
 mod error;
 mod file;

@@ -1,4 +1,4 @@
-//! Queries of scopes, episodes and the places of rows.
+//! Queries of scopes, episodes, expired rows and promoted copies.
 
 use rusqlite::{Connection, Params};
 
@@ -30,7 +30,7 @@ pub(super) fn first<T>(
 }
 
 /// A column that is never negative.
-pub(super) fn count(row: &rusqlite::Row<'_>, column: usize) -> Result<u64> {
+pub(super) fn unsigned(row: &rusqlite::Row<'_>, column: usize) -> Result<u64> {
     Ok(row.get::<_, i64>(column)?.cast_unsigned())
 }
 
@@ -41,16 +41,16 @@ pub(super) fn bound(cursor: u64) -> i64 {
 
 /// From the columns `sequence` and `token`, in that order, at `column`.
 pub(super) fn revision(row: &rusqlite::Row<'_>, column: usize) -> Result<Revision> {
-    Ok(Revision { sequence: count(row, column)?, token: row.get(column + 1)? })
+    Ok(Revision { sequence: unsigned(row, column)?, token: row.get(column + 1)? })
 }
 
 /// From the columns `sequence, token, rows, bytes, unembedded`, after one other.
 fn decode_head(row: &rusqlite::Row<'_>) -> Result<Head> {
     Ok(Head {
         revision: revision(row, 1)?,
-        rows: count(row, 3)?,
-        bytes: count(row, 4)?,
-        unembedded: count(row, 5)?,
+        rows: unsigned(row, 3)?,
+        bytes: unsigned(row, 4)?,
+        unembedded: unsigned(row, 5)?,
     })
 }
 
@@ -92,7 +92,7 @@ pub(super) fn subtree(db: &Connection, top: Key) -> Result<Vec<(ScopeNumber, Add
 pub(super) fn subtree_rows(db: &Connection, top: Key) -> Result<u64> {
     let sql = "SELECT coalesce(sum(rows), 0) FROM lineage CROSS JOIN heads USING (key)
                WHERE ancestor = ?";
-    Ok(first(db, sql, [top.as_bytes()], |row| count(row, 0))?.unwrap_or(0))
+    Ok(first(db, sql, [top.as_bytes()], |row| unsigned(row, 0))?.unwrap_or(0))
 }
 
 /// A query whose rows [`decode_episode`] reads.
@@ -109,9 +109,9 @@ macro_rules! select_episodes {
 fn decode_episode(row: &rusqlite::Row<'_>) -> Result<EpisodeHead> {
     Ok(EpisodeHead {
         episode: Episode { kind: columns::kind(row.get(0)?)?, name: row.get(1)? },
-        position: count(row, 2)?,
-        rows: count(row, 3)?,
-        last_order: count(row, 4)?,
+        position: unsigned(row, 2)?,
+        rows: unsigned(row, 3)?,
+        last_order: unsigned(row, 4)?,
         started_at: Timestamp::from_micros(row.get(5)?),
         updated_at: Timestamp::from_micros(row.get(6)?),
         expires_at: row.get::<_, Option<i64>>(7)?.map(Timestamp::from_micros),
@@ -152,18 +152,18 @@ pub(super) fn expired(
 ) -> Result<Vec<(Address, RecordId)>> {
     let sql = "SELECT path, id FROM memories CROSS JOIN heads USING (scope)
                WHERE expires_at <= ? LIMIT ?";
-    all(db, sql, (now.as_micros(), limit), place)
+    all(db, sql, (now.as_micros(), limit), scope_and_id)
 }
 
 pub(super) fn copies(db: &Connection, key: Key) -> Result<Vec<(Address, RecordId)>> {
     let sql = "SELECT path, id FROM origins CROSS JOIN heads USING (scope) WHERE origins.key = ?";
-    all(db, sql, [key.as_bytes()], place)
+    all(db, sql, [key.as_bytes()], scope_and_id)
 }
 
 fn address(row: &rusqlite::Row<'_>) -> Result<Address> {
     Ok(Address::parse(row.get_ref(0)?.as_str()?)?)
 }
 
-fn place(row: &rusqlite::Row<'_>) -> Result<(Address, RecordId)> {
+fn scope_and_id(row: &rusqlite::Row<'_>) -> Result<(Address, RecordId)> {
     Ok((address(row)?, row.get_ref(1)?.as_str()?.into()))
 }

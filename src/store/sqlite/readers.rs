@@ -37,7 +37,7 @@ impl Readers {
 
     /// Reads one snapshot on this thread, unless that takes waiting or fails in any way.
     pub(super) fn try_inline<T>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Option<T> {
-        let slot = self.in_turn().find_map(|slot| slot.try_lock())?;
+        let slot = self.own_slot_first().find_map(|slot| slot.try_lock())?;
         in_snapshot(slot.as_ref()?, read).ok()
     }
 
@@ -46,11 +46,12 @@ impl Readers {
         &self,
         read: impl Fn(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let free = self.in_turn().find_map(|slot| slot.try_lock_arc());
+        let free = self.own_slot_first().find_map(|slot| slot.try_lock_arc());
         let mut slot = match free {
             Some(slot) => slot,
             None => {
-                wait::within(self.timeout, self.slots[ticket() % self.len()].lock_arc()).await?
+                wait::within(self.timeout, self.slots[round_robin() % self.len()].lock_arc())
+                    .await?
             }
         };
         let (path, timeout) = (self.path.clone(), self.timeout);
@@ -65,15 +66,15 @@ impl Readers {
         unblock(move || wait::retry(timeout, attempt)).await
     }
 
-    /// Every slot, starting with this thread's own.
-    fn in_turn(&self) -> impl Iterator<Item = &Arc<Mutex<Option<Connection>>>> {
-        thread_local!(static OWN: usize = ticket());
+    /// Every slot, starting with the one that this thread prefers.
+    fn own_slot_first(&self) -> impl Iterator<Item = &Arc<Mutex<Option<Connection>>>> {
+        thread_local!(static OWN: usize = round_robin());
         let (before, from_own) = self.slots.split_at(OWN.with(|own| own % self.slots.len()));
         from_own.iter().chain(before)
     }
 }
 
-fn ticket() -> usize {
+fn round_robin() -> usize {
     static NEXT: AtomicUsize = AtomicUsize::new(0);
     NEXT.fetch_add(1, Ordering::Relaxed)
 }

@@ -35,7 +35,7 @@ fn decode(row: &rusqlite::Row<'_>) -> Result<Row> {
     };
     Ok(Row {
         id: text(0)?.into(),
-        position: read::count(row, 1)?,
+        position: read::unsigned(row, 1)?,
         recorded_at: Timestamp::from_micros(row.get(2)?),
         expires_at: row.get::<_, Option<i64>>(3)?.map(Timestamp::from_micros),
         detail: detail.into_detail()?,
@@ -81,7 +81,7 @@ pub(super) fn scan(db: &Connection, key: Key, scan: &Scan) -> Result<Scanned> {
             let mut found = BTreeMap::new();
             for id in ids.iter().map(|id| id.as_str()) {
                 let position =
-                    first(db, sql, (scope, id, bound(*after)), |row| read::count(row, 0))?;
+                    first(db, sql, (scope, id, bound(*after)), |row| read::unsigned(row, 0))?;
                 found.extend(position.map(|position| (position, id)));
             }
             scan.page(found.values().filter_map(|id| get(db, scope, id).transpose()))

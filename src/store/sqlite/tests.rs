@@ -142,14 +142,65 @@ async fn only_a_small_sync_runs_on_the_executor() -> Outcome {
     Ok(())
 }
 
+/// How much this thread has read (`rchar: `) or written (`wchar: `).
+#[cfg(target_os = "linux")]
+fn io_bytes(counter: &str) -> u64 {
+    let counters = std::fs::read_to_string("/proc/thread-self/io").unwrap();
+    counters.lines().find_map(|line| line.strip_prefix(counter)).unwrap().parse().unwrap()
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_page_reads_little_of_a_large_scope() -> Outcome {
+    use crate::store::backend::{Detail, Episode, Range, Selection};
+
+    let folder = tempfile::tempdir()?;
+    let store = Sqlite::open(folder.path().join("memory.db")).await?;
+    let (scope, mut transaction) = (at("acme"), store.begin().await?);
+    let mut edit = Edit::open(&mut *transaction, &scope, Vec::new()).await?;
+    for number in 1..=12_000 {
+        let name = number.to_string();
+        let detail = match number % 3 {
+            0 => Detail::Fact { digest: Some(Key::of_text(&name)), topic: Some((&*name).into()) },
+            1 => Detail::Part { document: "long".into(), order: number },
+            _ => Detail::Part { document: format!("{name:0100}").into(), order: 1 },
+        };
+        edit.put(Row { detail, ..Row::plain(&name, &"text ".repeat(30)) });
+    }
+    edit.save().await?;
+    transaction.commit().await?;
+
+    let reads = store.writer.maintain(move |db| {
+        db.execute_batch("PRAGMA shrink_memory")?;
+        let (key, before) = (scope.key(), io_bytes("rchar: "));
+        for range in [
+            Range::Written { after: 5000, kind: None },
+            Range::Written { after: 0, kind: Some(MemoryKind::Message) },
+            Range::Latest {
+                episode: Episode { kind: MemoryKind::Part, name: "long".into() },
+                before: Some(5000),
+            },
+        ] {
+            rows::scan(
+                db,
+                key,
+                &Scan { range, live_at: None, vectors: true, rows: 5, bytes: 9999 },
+            )?;
+        }
+        let (digests, topic) = (vec![Key::of_text("3")], Some("6".into()));
+        rows::select(db, key, &Selection { digests, topic, ..Selection::default() })?;
+        let epoch = Timestamp::from_micros(0);
+        read::episodes(db, key, MemoryKind::Part, epoch, Some((epoch, 5000)), 5)?;
+        Ok(io_bytes("rchar: ") - before)
+    });
+    let pages = reads.await.unwrap() / 4096;
+    assert!((5..50).contains(&pages), "{pages} pages of over 1,000 were read");
+    Ok(())
+}
+
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn an_erase_that_outgrows_the_page_cache_writes_each_page_about_once() -> Outcome {
-    fn bytes_written_by_this_thread() -> u64 {
-        let counters = std::fs::read_to_string("/proc/thread-self/io").unwrap();
-        counters.lines().find_map(|line| line.strip_prefix("wchar: ")).unwrap().parse().unwrap()
-    }
-
     let folder = tempfile::tempdir()?;
     let store = Sqlite::open(folder.path().join("memory.db")).await?;
     let mut transaction = store.begin().await?;
@@ -161,11 +212,11 @@ async fn an_erase_that_outgrows_the_page_cache_writes_each_page_about_once() -> 
     let erase = store.writer.maintain(|db| {
         let pages: u32 = db.query_row("PRAGMA page_count", [], |row| row.get(0))?;
         db.pragma_update(None, "cache_size", pages / 4)?;
-        let before = bytes_written_by_this_thread();
+        let before = io_bytes("wchar: ");
         super::group::begin(db)?;
         write::erase(db, at("acme").key())?;
         db.execute_batch("COMMIT")?;
-        Ok((bytes_written_by_this_thread() - before, u64::from(pages) * 4096))
+        Ok((io_bytes("wchar: ") - before, u64::from(pages) * 4096))
     });
     let (written, size) = erase.await.unwrap();
     assert!(written < 3 * size, "{written} bytes were written to erase {size}");

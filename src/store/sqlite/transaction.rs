@@ -108,7 +108,7 @@ impl SqliteTransaction {
         Ok(running)
     }
 
-    /// Changes cannot pile up in the channel, since each is worked out from a query's answer.
+    /// Changes hardly pile up in the channel, since each is worked out from a query's answer.
     fn change(
         &mut self,
         change: impl Fn(&Connection) -> Result<()> + Send + 'static,

@@ -34,8 +34,12 @@ struct Joined(Option<JoinHandle<()>>);
 
 impl Drop for Joined {
     fn drop(&mut self) {
-        // A panic has been printed already, and callers have had it as an error.
-        let _ = self.0.take().map(JoinHandle::join);
+        // Waking a task can drop it, and with it the store, on that very thread.
+        let other = self.0.take().filter(|handle| handle.thread().id() != thread::current().id());
+        if let Some(handle) = other {
+            // A panic has been printed already, and callers have had it as an error.
+            let _ = handle.join();
+        }
     }
 }
 

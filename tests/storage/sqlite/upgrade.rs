@@ -58,17 +58,7 @@ async fn format_1_opens() -> Outcome {
 #[tokio::test]
 async fn format_2_opens() -> Outcome {
     let db = copy_of(include_bytes!("../fixtures/format-2.sqlite"))?;
-    let memory = db.memory().await?;
-    let expected = Memory::<V0>::new(InMemory::new());
-    import(&expected, include_str!("../fixtures/format-2.sqlite.jsonl")).await?;
-    assert_eq!(lines(memory.export_all()).await?, lines(expected.export_all()).await?);
-
-    let alice = memory.at(&scope!("acme/alice"));
-    assert_eq!(alice.conversations(Page::default()).await?.entries[0].count(), 4);
-    assert_eq!(recalled(&alice, "refunds").await?, ["Refunds take five days"]);
-    alice.remember("Alice is vegetarian").await?;
-    assert_eq!(memory.erase(alice.scope()).await?, 8, "a repeat merges, and the copy goes too");
-    Ok(())
+    crate::transfer::assert_reads_format_2(&db).await
 }
 
 #[tokio::test]

@@ -1,19 +1,19 @@
-//! A multimap with ordered groups, which every secondary index is.
+//! The container behind the secondary indexes.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 use std::ops::RangeBounds;
 
-/// It keeps no empty group.
-pub(super) struct Groups<K, T>(HashMap<K, BTreeSet<T>>);
+/// An ordered group of members for each key. It keeps no empty group.
+pub(super) struct MultiMap<K, T>(HashMap<K, BTreeSet<T>>);
 
-impl<K, T> Default for Groups<K, T> {
+impl<K, T> Default for MultiMap<K, T> {
     fn default() -> Self {
         Self(HashMap::new())
     }
 }
 
-impl<K: Eq + Hash, T: Ord> Groups<K, T> {
+impl<K: Eq + Hash, T: Ord> MultiMap<K, T> {
     pub(super) fn insert(&mut self, key: K, member: T) {
         self.0.entry(key).or_default().insert(member);
     }
