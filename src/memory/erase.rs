@@ -6,7 +6,7 @@ use super::shared::by_ids;
 use super::trace::{operation, traced};
 use super::{Handle, Pending, Shared};
 use crate::scope::Version;
-use crate::store::backend::{Address, Key, Lock};
+use crate::store::backend::{Address, Lock};
 use crate::store::{Edit, RecordId, StoreError};
 
 /// Few enough that other writers barely notice a sweep.
@@ -57,17 +57,6 @@ impl Shared {
                 return Ok(swept);
             }
         }
-    }
-}
-
-impl Address {
-    /// Whether `other` is this scope or lies below it.
-    pub(super) fn covers(&self, other: &Self) -> bool {
-        self == other || self.is_above(other)
-    }
-
-    pub(super) fn root(&self) -> Key {
-        self.lineage()[0]
     }
 }
 

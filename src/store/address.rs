@@ -104,6 +104,15 @@ impl Address {
         &self.lineage
     }
 
+    /// Whether `other` is this scope or lies below it.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        self == other || self.is_above(other)
+    }
+
+    pub(crate) fn root(&self) -> Key {
+        self.lineage()[0]
+    }
+
     /// Whether `other` is a descendant of this scope, and not the scope itself.
     pub(crate) fn is_above(&self, other: &Self) -> bool {
         let depth = self.lineage.len();

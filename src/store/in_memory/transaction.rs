@@ -15,6 +15,9 @@ use crate::store::backend::{
 };
 use crate::store::{RecordId, StoreError};
 
+/// Committing this many rows takes a millisecond or two. More leaves the executor.
+const INLINE_ROWS: u64 = 1024;
+
 pub(super) struct Staged {
     tables: Arc<RwLock<Tables>>,
     scopes: HashMap<Key, StagedScope>,
@@ -42,6 +45,12 @@ impl Staged {
 impl StagedScope {
     fn cleared() -> Self {
         Self { cleared: true, ..Self::default() }
+    }
+
+    fn rows_touched(&self, stored: Option<&StoredScope>) -> u64 {
+        let cleared = stored.filter(|_| self.cleared).map_or(0, |scope| scope.head.rows);
+        let updated = self.updates.iter().map(|update| update.delete.len() + update.insert.len());
+        cleared + updated.sum::<usize>() as u64
     }
 
     /// The rows that `pick` finds in `stored` once the changes are laid over it, with the heads of
@@ -150,12 +159,24 @@ impl Transaction for Staged {
 
     fn commit(mut self: Box<Self>) -> StoreFuture<'static, ()> {
         Box::pin(async move {
-            let mut tables = self.tables.write().await;
-            for (key, staged) in self.scopes.drain() {
-                if staged.cleared {
-                    tables.clear(key);
+            let mut tables = self.tables.write_arc().await;
+            let rows =
+                self.scopes.iter().map(|(&key, staged)| staged.rows_touched(tables.scope(key)));
+            let is_large = rows.sum::<u64>() > INLINE_ROWS;
+            // The closure owns both locks, so a commit that is dropped is still whole or absent.
+            let commit = move || {
+                for (key, staged) in self.scopes.drain() {
+                    if staged.cleared {
+                        tables.clear(key);
+                    }
+                    staged.updates.into_iter().for_each(|update| tables.apply(update));
                 }
-                staged.updates.into_iter().for_each(|update| tables.apply(update));
+                drop(self);
+            };
+            if is_large {
+                blocking::unblock(commit).await
+            } else {
+                commit()
             }
             Ok(())
         })
