@@ -79,10 +79,10 @@ impl VectorSum {
         self.values.iter_mut().zip(&other.values).for_each(|(sum, value)| *sum += value);
     }
 
-    /// The direction from the mean of the summed vectors to `vector`, unless it is that mean.
-    pub(super) fn centre(&self, vector: &UnitVector) -> Option<UnitVector> {
-        let values = vector.values.iter().zip(self.mean());
-        UnitVector::normalise(vector.space, values.map(|(&value, mean)| f64::from(value) - mean))
+    /// `vector` less a `share` of the mean of the summed vectors. `None` if nothing is left.
+    pub(super) fn centre(&self, vector: &UnitVector, share: f32) -> Option<UnitVector> {
+        let centred = |(&value, mean): (&i16, f64)| f64::from(value) - f64::from(share) * mean;
+        UnitVector::normalise(vector.space, vector.values.iter().zip(self.mean()).map(centred))
     }
 
     /// The mean of the cosines between `vector` and each of the summed vectors.

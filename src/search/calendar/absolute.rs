@@ -72,7 +72,10 @@ impl WrittenDate {
         let Some(month) = month(word) else {
             let only_a_year = |year| Self { year: Some(year), month: None, day: None };
             let whole_year = || year(word).filter(|_| is_introduced()).map(only_a_year);
-            return Some((Self::iso(word).or_else(whole_year)?, at..at + 1));
+            return Some((
+                Self::iso(word).or_else(|| Self::numeric(word)).or_else(whole_year)?,
+                at..at + 1,
+            ));
         };
         let steps_back = if words.before(at, 1) == "of" { 2 } else { 1 };
         let (day, mut place) = match (day(words.get(at + 1)), day(words.before(at, steps_back))) {
@@ -84,6 +87,21 @@ impl WrittenDate {
         let year = year(words.get(year_at)).inspect(|_| place.end = year_at + 1);
         let date = Self { year, month: Some(month), day };
         (day.is_some() || year.is_some() || is_introduced()).then_some((date, place))
+    }
+
+    /// `21.01.2024` has its day first wherever it is written. With slashes, either may come first,
+    /// so the date is read only if just one order is possible.
+    fn numeric(word: &str) -> Option<Self> {
+        let (rest, last) = word.rsplit_once(['.', '/'])?;
+        let year = Some(year(last)?);
+        let read = |day, month| Some((number(day, 1..=31)?, number(month, 1..=12)?));
+        let (day, month) = match (rest.split_once('.'), rest.split_once('/')) {
+            (Some((day, month)), _) => read(day, month)?,
+            (_, Some((a, b))) if read(a, b) == read(b, a) => read(a, b)?,
+            (_, Some((a, b))) => read(a, b).xor(read(b, a))?,
+            (None, None) => return None,
+        };
+        Some(Self { year, month: Some(month), day: Some(day) })
     }
 
     fn iso(word: &str) -> Option<Self> {

@@ -175,8 +175,10 @@ impl TimePhrase {
 /// What the word before `at` makes of the `instants` that the words from `at` on name, if it is
 /// "before", "after", "since" or "until".
 fn bounded(words: &Words<'_>, at: usize, instants: Range<i64>) -> Option<When> {
-    // "The week before 9 June" is around that date.
-    if relative::names_a_length(words.before(at, 2)) {
+    // "The week before 9 June" and "just after 9 June" are around that date.
+    let how_far = words.before(at, 2);
+    if relative::names_a_length(how_far) || matches!(how_far, "just" | "right" | "shortly" | "soon")
+    {
         return None;
     }
     Some(When::Bounded(Period::exact(match words.before(at, 1) {

@@ -28,6 +28,9 @@ fn dates_are_read_as_people_write_them() {
         ("at 2023-05-08T10:00:00Z", may_8),
         ("MAY 8TH,2023", may_8),
         ("the week before 8 May 2023", may_8),
+        ("just before 08.05.2023", may_8),
+        ("5/13/2023", ("2023-05-13", "2023-05-14")),
+        ("13/5/2023", ("2023-05-13", "2023-05-14")),
         ("Sept 2023", ("2023-09-01", "2023-10-01")),
         ("in May of 2023", ("2023-05-01", "2023-06-01")),
         ("photos from 2022", ("2022-01-01", "2023-01-01")),
@@ -64,6 +67,7 @@ fn names_and_numbers_are_no_dates() {
         "May I see invoice 2023?",
         "ask April about ticket 2023-4711",
         "2025-04-09.md",
+        "5/8/2023",
         "the last day of the trip",
         "日本語",
     ] {

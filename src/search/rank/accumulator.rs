@@ -22,7 +22,7 @@ pub(super) struct Accumulator<'a> {
 impl<'a> Accumulator<'a> {
     /// Starts with the `spreading` keywords, and with the memories that a time alone finds.
     pub(super) fn new(
-        (index, distance): (&'a Index, usize),
+        index: &'a Index,
         level: usize,
         signals: &'a Signals<'a>,
         spreading: &[Keyword<'_>],
@@ -31,7 +31,7 @@ impl<'a> Accumulator<'a> {
             index,
             level,
             signals,
-            nearness: weights::nearness(distance),
+            nearness: signals.nearness[level],
             points: vec![0.0; index.slots()],
             episode_points: vec![0.0; index.episodes.count() + 1],
             most_added: 0.0,
@@ -128,7 +128,8 @@ impl<'a> Accumulator<'a> {
         let mut closest = vec![0.0_f32; self.episode_points.len()];
         let mut reached = Vec::with_capacity(found.len() * (1 + FOLLOWERS));
         for &(slot, own) in found {
-            let Context { followers, follower_lengths, episode, .. } = contexts[slot];
+            let Context { followers, follower_lengths, episode, length } = contexts[slot];
+            let own = if episode == 0 { own } else { own * weights::self_containment(length) };
             self.points[slot] += f32::MIN_POSITIVE;
             closest[episode as usize] = closest[episode as usize].max(own);
             let followers = followers.map(|follower| follower as usize).into_iter();

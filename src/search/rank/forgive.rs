@@ -13,7 +13,7 @@ use crate::search::text::{Spelling, Term};
 const MOST_PARTS: usize = 5;
 
 /// What stands in for `word`, which no visible memory has. That is the first of these to be found:
-/// its commonest near spelling, the longer words that start or end with it, and its parts.
+/// its commonest near spelling, the words that start as it does or end with it, and its parts.
 pub(super) fn fallback<'a>(word: &str, visible: &[Visible<'a>]) -> Option<Matches<'a>> {
     let spelling = Spelling::of(word)?;
     let candidates = candidates(&spelling, visible);
@@ -24,8 +24,8 @@ pub(super) fn fallback<'a>(word: &str, visible: &[Visible<'a>]) -> Option<Matche
     commonest
         .and_then(|other| found(Matches::of(Term::of(other), visible)))
         .or_else(|| {
-            let longer = candidates.iter().filter(|other| spelling.is_affix_of(other));
-            found(Matches::any_of(&terms(longer.copied()), visible))
+            let kin = candidates.iter().filter(|other| spelling.shares_an_affix(other));
+            found(Matches::any_of(&terms(kin.copied()), visible))
         })
         .or_else(|| found(Matches::all_of(&parts(word, visible)?, visible)))
 }

@@ -49,7 +49,7 @@ impl<'a> Keywords<'a> {
             match word.usage {
                 Usage::Quoted => quoted.push(word.term),
                 Usage::Minor => keywords.add(matches(), weights::MINOR),
-                Usage::Variant => keywords.add(matches(), 1.0),
+                Usage::Variant => keywords.add(matches(), weights::VARIANT),
                 Usage::Qualifier => {
                     keywords.qualifying.extend(keywords.weigh(matches(), weights::QUALIFIER));
                 }

@@ -44,7 +44,13 @@ pub(super) struct Closeness {
 
 impl Closeness {
     /// `None` if no memory has a vector of the query's space. With `exact`, all are compared.
-    pub(super) fn new(meaning: &Meaning, visible: &[Visible<'_>], exact: bool) -> Option<Self> {
+    /// `centring` is the share of their mean to subtract from the query's.
+    pub(super) fn new(
+        meaning: &Meaning,
+        visible: &[Visible<'_>],
+        centring: f32,
+        exact: bool,
+    ) -> Option<Self> {
         let query = &meaning.vector;
         let mut sum = VectorSum::zero(query);
         let sums = visible.iter().filter_map(|(index, _)| index.vectors.sum(query.space));
@@ -52,8 +58,7 @@ impl Closeness {
         if sum.count() == 0 {
             return None;
         }
-        // What all visible memories have in common does not tell them apart.
-        let centred = sum.centre(query).unwrap_or_else(|| query.clone());
+        let centred = sum.centre(query, centring)?;
         let is_shortlist =
             !exact && sum.count() > MOST_COMPARED_IN_FULL && query.dimensions() >= FEWEST_SIGNS;
         let slots = match is_shortlist {

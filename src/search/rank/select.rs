@@ -36,7 +36,7 @@ pub(super) fn select<'a>(
     let (index, distance) = visible;
     let keywords = &signals.keywords.finding;
     let (spreading, frequent) = keywords.split_at(keywords.partition_point(|word| word.spreads));
-    let accumulator = Accumulator::new(visible, level, signals, spreading);
+    let accumulator = Accumulator::new(index, level, signals, spreading);
     let mut selection = Selection { index, distance, accumulator, non_essential: frequent };
 
     if index.len() <= SMALL || signals.meaning.is_some() {

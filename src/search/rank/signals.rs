@@ -14,6 +14,8 @@ pub(super) struct Signals<'a> {
     /// With its weight.
     pub(super) meaning: Option<(Closeness, f32)>,
     pub(super) timing: Timing,
+    /// The factor for each visible index.
+    pub(super) nearness: Vec<f32>,
     /// Whether the query names a time and nothing else, and so asks for the memories of that time.
     pub(super) finds_by_time: bool,
 }
@@ -54,10 +56,19 @@ impl<'a> Signals<'a> {
         let unmatched = if needs_meaning { weights::idf(0, memories) } else { 0.0 };
         let matched: f32 = keywords.finding.iter().map(|keyword| keyword.weight).sum();
         let meaning = search.meaning.as_ref().filter(|_| !finds_by_time);
-        let closeness = meaning.and_then(|meaning| Closeness::new(meaning, visible, exact));
+        // A vector with no text asks for the order of the plain cosine.
+        let centring = if text.trim().is_empty() { 0.0 } else { weights::CENTRING };
+        let closeness =
+            meaning.and_then(|meaning| Closeness::new(meaning, visible, centring, exact));
 
         let total_length: u64 = visible.iter().map(|(index, _)| index.total_length).sum();
+        let mut as_near = 0;
+        let nearness = |&(index, distance): &Visible<'_>| {
+            as_near += index.len();
+            weights::nearness(distance, as_near as f32 / memories as f32)
+        };
         Some(Self {
+            nearness: visible.iter().map(nearness).collect(),
             keywords,
             bm25: Bm25::new(total_length.max(1) as f32 / memories as f32),
             meaning: closeness

@@ -19,7 +19,7 @@ const SHORT_FOLLOWER: f32 = 30.0;
 pub(super) const EPISODE: f32 = 0.2;
 
 /// What stands in for a word that no memory has, against that word.
-pub(super) const FALLBACK: f32 = 0.7;
+pub(super) const FALLBACK: f32 = 0.5;
 /// In a language with no stemmer: the words that share most of a keyword, and those that share
 /// some of it. Each group counts this much, beside the keyword itself.
 pub(super) const CLOSE_STEM: f32 = 0.75;
@@ -27,21 +27,29 @@ pub(super) const LOOSE_STEM: f32 = 0.4;
 pub(super) const WORD_FORMS: f32 = 1.0;
 /// A stop word of a language that was only guessed.
 pub(super) const MINOR: f32 = 0.2;
+/// Another reading of the same words, such as `e-mail` as one. Those words count too.
+pub(super) const VARIANT: f32 = 0.3;
 /// A word such as `not`.
 pub(super) const QUALIFIER: f32 = 0.5;
 
 /// The closest vector, against all of the query's keywords.
 pub(super) const MEANING: f32 = 0.6;
+/// The share of the visible memories' mean vector that is subtracted from the query's. What they
+/// all have in common does little to tell them apart.
+pub(super) const CENTRING: f32 = 0.5;
+/// A message or part with fewer words than this, such as "Thanks, Ann!", has little meaning apart
+/// from its neighbours. Its vector counts for less.
+const SELF_CONTAINED: f32 = 16.0;
 
 /// A date that the query names, against a keyword that is as rare.
-pub(super) const PERIOD: f32 = 1.5;
+pub(super) const PERIOD: f32 = 2.5;
 /// The share of that for a memory in the margin around a written date.
 pub(super) const NEAR_PERIOD: f32 = 0.8;
 /// The factor for a memory on the wrong side of "before", "after" or "since".
 pub(super) const OUT_OF_BOUNDS: f32 = 0.5;
 
 /// The factor for a memory whose speaker or subject the query names.
-pub(super) const SPEAKER: f32 = 1.3;
+pub(super) const SPEAKER: f32 = 1.4;
 /// The share of the memories with a word that must start with it, for it to be a speaker's name.
 const LEADING_SHARE: f32 = 0.4;
 const LEAST_LEADING: f32 = 4.0;
@@ -53,6 +61,10 @@ const FACT_HALF_LIFE_DAYS: f32 = 365.0;
 /// The same for any memory, if the query asks for the "last time".
 const LATEST_DECAY: f32 = 0.5;
 const LATEST_HALF_LIFE_DAYS: f32 = 30.0;
+
+/// The exponent and the limit of the [`nearness`] factor for a scope that is outnumbered.
+const FAIR_SHARE: f32 = 0.17;
+const MOST_FAVOUR: f32 = 2.0;
 
 /// BM25's inverse document frequency, in the form that is always above zero.
 pub(super) fn idf(doc_freq: usize, memories: usize) -> f32 {
@@ -77,14 +89,23 @@ pub(super) fn follower_shares([first, second]: [u8; 2]) -> [f32; 2] {
     [FIRST_FOLLOWER * brevity(first), SECOND_FOLLOWER * brevity(second)]
 }
 
+/// The factor for the closeness of a message or a part of so many words.
+pub(super) fn self_containment(length: u16) -> f32 {
+    (f32::from(length) / SELF_CONTAINED).min(1.0).sqrt()
+}
+
 /// Whether a word names a speaker or a subject, given how many memories start with it.
 pub(super) fn is_speaker(leading: usize, doc_freq: usize) -> bool {
     leading as f32 >= LEAST_LEADING.max(LEADING_SHARE * doc_freq as f32)
 }
 
-/// Breaks near ties for the nearer scope, and never buries a far one.
-pub(super) fn nearness(distance: usize) -> f32 {
-    0.9 + 0.1 / (1 + distance) as f32
+/// The factor for a scope so many levels up, given the share of the visible memories that are in
+/// it or nearer.
+///
+/// The distance breaks near ties. The share offsets the size of the farther scopes: among thousands
+/// of parts of a manual, ten match any query by chance, and would crowd out a user's few facts.
+pub(super) fn nearness(distance: usize, share: f32) -> f32 {
+    (0.9 + 0.1 / (1 + distance) as f32) * share.powf(-FAIR_SHARE).min(MOST_FAVOUR)
 }
 
 /// The factor for a fact that is so many `days` older than the newest.

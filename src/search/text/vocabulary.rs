@@ -122,12 +122,16 @@ impl<'a> Spelling<'a> {
         ours.abs_diff(theirs) <= allowed && strsim::osa_distance(self.word, other) <= allowed
     }
 
-    /// Whether `other` starts or ends with this word, as `postgresql` does with `postgres`.
-    pub(in crate::search) fn is_affix_of(&self, other: &str) -> bool {
-        // A short ending of a word is more often a rhyme than a part of it.
-        let least_ending = if self.has_digit { 4 } else { 6 };
-        (self.letters.len() >= 4 && other.starts_with(self.word))
-            || (self.letters.len() >= least_ending && other.ends_with(self.word))
+    /// Whether `other` starts as this word does, like `postgresql` for `postgres`, or ends with it.
+    pub(in crate::search) fn shares_an_affix(&self, other: &str) -> bool {
+        let length = self.letters.len();
+        let prefix = self.word.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+        if self.has_digit {
+            return length >= 4 && (prefix == length || other.ends_with(self.word));
+        }
+        let is_whole = || prefix == length || prefix == other.chars().count();
+        // A short ending is more often a rhyme than a part of a compound.
+        prefix >= 5 || (prefix == 4 && is_whole()) || (length >= 6 && other.ends_with(self.word))
     }
 
     /// How much of this word is a stem that it shares with `other`, from 0 to 1. The stem is their
