@@ -5,6 +5,7 @@
 //! in an order that those statistics fix, and no slot number or hash ever decides an order.
 
 mod calendar;
+mod cpu;
 mod index;
 mod rank;
 mod text;

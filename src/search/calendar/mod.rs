@@ -91,15 +91,19 @@ impl Period {
         Self { ranges: Vec::from([range]), has_margin: false }
     }
 
-    #[inline]
-    pub(super) fn fit(&self, time: Timestamp) -> Fit {
+    /// Where `time` is, and until when the same is true of later instants.
+    pub(super) fn fit(&self, time: Timestamp) -> (Fit, Range<i64>) {
         let time = time.as_micros();
         let (before, after) = if self.has_margin { (MARGIN_BEFORE, MARGIN_AFTER) } else { (0, 0) };
-        match self.ranges.get(self.ranges.partition_point(|range| range.end <= time - after)) {
-            Some(range) if range.contains(&time) => Fit::Inside,
-            Some(range) if range.start <= time + before => Fit::Near,
-            _ => Fit::Outside,
-        }
+        let next = self.ranges.get(self.ranges.partition_point(|range| range.end <= time - after));
+        let (fit, end) = match next {
+            None => (Fit::Outside, i64::MAX),
+            Some(range) if time + before < range.start => (Fit::Outside, range.start - before),
+            Some(range) if time < range.start => (Fit::Near, range.start),
+            Some(range) if time < range.end => (Fit::Inside, range.end),
+            Some(range) => (Fit::Near, range.end.saturating_add(after)),
+        };
+        (fit, time..end)
     }
 }
 
@@ -200,12 +204,15 @@ impl<'a> Words<'a> {
     fn of(query: &'a str) -> Self {
         let words = query.split(|c: char| c.is_whitespace() || c == ',');
         let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-        let words = words.map(|word| word.trim_end_matches("'s").trim_end_matches("’s"));
+        let words =
+            words.map(|word| word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word));
         let words = words.flat_map(|word| match word.strip_prefix("mid-") {
             Some(month) => [&word[..3], month],
             None => [word, ""],
         });
-        Self { query, words: words.filter(|word| !word.is_empty()).collect() }
+        let mut all = Vec::with_capacity(query.len() / 4);
+        words.filter(|word| !word.is_empty()).for_each(|word| all.push(word));
+        Self { query, words: all }
     }
 
     fn len(&self) -> usize {

@@ -85,7 +85,7 @@ fn a_written_date_has_a_margin_and_may_be_in_any_year() {
         ("2024-01-03T23:59:59Z", Fit::Near),
         ("2024-01-04T00:00:00Z", Fit::Outside),
     ] {
-        assert_eq!(december.fit(instant(time)), fit, "{time}");
+        assert_eq!(december.fit(instant(time)).0, fit, "{time}");
     }
 }
 

@@ -50,7 +50,7 @@ impl<'a> SegmentBuilder<'a> {
 
     /// Adds the terms of `text`, and its first word once more as a [leading](Term::leading) term.
     /// Slots must ascend from call to call.
-    pub(super) fn add_text(&mut self, slot: usize, text: &'a str) -> Outline {
+    pub(super) fn add(&mut self, slot: usize, text: &'a str) -> Outline {
         let first_posting = offset(self.postings.len());
         let mut outline = Outline::default();
         for chunk in chunks(text) {
@@ -70,19 +70,14 @@ impl<'a> SegmentBuilder<'a> {
                 }
             }
         }
-        if let Some(word) = outline.first_word {
-            self.add_key(slot, word.leading());
+        if let Some(leading) = outline.first_word.map(Term::leading) {
+            let number = *self.numbers.entry(leading).or_insert_with(|| {
+                self.terms.push(leading);
+                offset(self.terms.len() - 1)
+            });
+            self.postings.push((number, Posting::new(slot, 1)));
         }
         outline
-    }
-
-    /// Adds a term that is no word of the text, by which the memory can be looked up.
-    pub(super) fn add_key(&mut self, slot: usize, key: Term) {
-        let number = *self.numbers.entry(key).or_insert_with(|| {
-            self.terms.push(key);
-            offset(self.terms.len() - 1)
-        });
-        self.postings.push((number, Posting::new(slot, 1)));
     }
 
     /// Groups the postings by term with a counting sort, which keeps each list in order.

@@ -9,19 +9,29 @@ pub(in crate::search) const FOLLOWERS: usize = 2;
 /// A memory's length and surroundings. Ranking reads one for each posting, so it is small.
 #[derive(Clone, Copy)]
 pub(in crate::search) struct Context {
-    /// The slots of its followers, nearest first. Its own slot stands in for a missing one.
-    pub(in crate::search) followers: [u32; FOLLOWERS],
-    /// Their lengths in words, up to 255.
-    pub(in crate::search) follower_lengths: [u8; FOLLOWERS],
     /// In words.
     pub(in crate::search) length: u16,
-    /// A number from 1 to [`Episodes::count`], or 0 for a memory with no episode.
-    pub(in crate::search) episode: u32,
+    /// The lengths of its followers, nearest first, from 1 to 255. A missing one has 0.
+    pub(in crate::search) follower_lengths: [u8; FOLLOWERS],
+    /// The episode's number, and [`Self::SCATTERED`].
+    episode: u32,
 }
 
 impl Context {
-    fn alone(slot: u32, length: u16) -> Self {
-        Self { followers: [slot; FOLLOWERS], follower_lengths: [0; FOLLOWERS], length, episode: 0 }
+    const SCATTERED: u32 = 1 << 31;
+
+    fn alone(length: u16) -> Self {
+        Self { length, follower_lengths: [0; FOLLOWERS], episode: 0 }
+    }
+
+    /// A number from 1 to [`Episodes::count`], or 0 for a memory with no episode.
+    pub(in crate::search) fn episode(self) -> usize {
+        (self.episode & !Self::SCATTERED) as usize
+    }
+
+    /// Whether its followers are anywhere but in the slots right after its own.
+    pub(in crate::search) fn is_scattered(self) -> bool {
+        self.episode & Self::SCATTERED != 0
     }
 }
 
@@ -32,6 +42,8 @@ type Place = (u32, u64);
 pub(in crate::search) struct Episodes {
     /// By slot.
     pub(in crate::search) contexts: SharedVec<Context>,
+    /// By slot: that of the next memory of its episode, or else its own.
+    next: SharedVec<u32>,
     /// By kind and name.
     numbers: Map<Term, u32>,
     /// The slots of the live memories that have an episode.
@@ -40,43 +52,57 @@ pub(in crate::search) struct Episodes {
 
 impl Episodes {
     pub(super) fn new() -> Self {
-        Self { contexts: SharedVec::new(), numbers: Map::new(), slots: Map::new() }
+        let (contexts, next) = (SharedVec::new(), SharedVec::new());
+        Self { contexts, next, numbers: Map::new(), slots: Map::new() }
     }
 
     pub(in crate::search) fn count(&self) -> usize {
         self.numbers.len()
     }
 
+    /// The slots of a memory's followers, nearest first.
+    pub(in crate::search) fn followers(&self, slot: usize) -> impl Iterator<Item = usize> {
+        let next = |&slot: &usize| Some(self.next[slot] as usize).filter(|&next| next != slot);
+        std::iter::successors(next(&slot), next).take(FOLLOWERS)
+    }
+
     /// Gives the next slots to these memories, each with its length.
-    pub(super) fn extend<'a>(&mut self, memories: impl Iterator<Item = (&'a Indexed, u16)>) {
+    pub(super) fn extend(&mut self, memories: &[(&Indexed, u16)]) {
+        let first = self.contexts.len() as u32;
         let (mut contexts, mut places) = (Vec::new(), Vec::new());
-        for ((memory, length), slot) in memories.zip(self.contexts.len() as u32..) {
-            let mut context = Context::alone(slot, length);
-            if let Some((name, order)) = memory.episode.as_ref().zip(memory.order) {
-                context.episode = self.number(Term::of((memory.kind, name)));
-                self.slots.insert_cow((context.episode, order), slot);
-                places.push((context.episode, order));
+        for run in memories.chunk_by(|(a, _), (b, _)| a.episode_key() == b.episode_key()) {
+            let episode = run[0].0.episode_key().map_or(0, |key| self.number(Term::of(key)));
+            for &(memory, length) in run {
+                let slot = first + contexts.len() as u32;
+                contexts.push(Context { episode, ..Context::alone(length) });
+                places.extend(memory.order.map(|order| ((episode, order), slot)));
             }
-            contexts.push(context);
         }
+        self.next.extend(first..first + contexts.len() as u32);
         self.contexts.extend(contexts);
-        places.sort_unstable();
-        for run in places.chunk_by(|a, b| (a.0, a.1 + 1) == *b) {
-            self.link(run[0], run.len());
+        for &(place, slot) in &places {
+            self.slots.insert_cow(place, slot);
+        }
+        for run in places.chunk_by(|(a, _), (b, _)| (a.0, a.1 + 1) == *b) {
+            self.link(run[0].0, run.len());
         }
     }
 
     /// Closes the gap, so that nothing shows that the memory was ever there.
     pub(super) fn remove(&mut self, slot: usize, memory: &Indexed) {
         let Some(order) = memory.order else { return };
-        let Context { episode, length, .. } = self.contexts[slot];
-        self.contexts[slot] = Context::alone(slot as u32, length);
-        self.slots.remove_cow(&(episode, order));
-        self.link((episode, order), 0);
+        let context = self.contexts[slot];
+        let place = (context.episode() as u32, order);
+        (self.contexts[slot], self.next[slot]) = (Context::alone(context.length), slot as u32);
+        self.slots.remove_cow(&place);
+        self.link(place, 0);
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.contexts.bytes() + map_bytes(&self.numbers) + map_bytes(&self.slots)
+        self.contexts.bytes()
+            + self.next.bytes()
+            + map_bytes(&self.numbers)
+            + map_bytes(&self.slots)
     }
 
     fn number(&mut self, episode: Term) -> u32 {
@@ -98,11 +124,16 @@ impl Episodes {
         slots.extend(after.map(|(_, &slot)| slot));
 
         for (at, &slot) in slots.iter().enumerate().take(changed) {
-            let followers = std::array::from_fn(|nth| *slots.get(at + 1 + nth).unwrap_or(&slot));
-            let length = |slot: u32| self.contexts[slot as usize].length.min(255) as u8;
-            let follower_lengths = followers.map(length);
+            let followers = &slots[at + 1..slots.len().min(at + 1 + FOLLOWERS)];
+            let length = |&slot: &u32| self.contexts[slot as usize].length.clamp(1, 255) as u8;
+            let follower_lengths = std::array::from_fn(|nth| followers.get(nth).map_or(0, length));
+            let is_scattered =
+                followers.iter().zip(slot + 1..).any(|(&actual, next)| actual != next);
+
+            self.next[slot as usize] = followers.first().copied().unwrap_or(slot);
             let context = &mut self.contexts[slot as usize];
-            (context.followers, context.follower_lengths) = (followers, follower_lengths);
+            context.follower_lengths = follower_lengths;
+            context.episode = if is_scattered { episode | Context::SCATTERED } else { episode };
         }
     }
 }

@@ -48,6 +48,11 @@ impl Indexed {
         }
     }
 
+    /// What tells its episode from the others of its scope.
+    pub(super) fn episode_key(&self) -> Option<(MemoryKind, &str)> {
+        Some((self.kind, self.episode.as_deref()?))
+    }
+
     /// Sorts the memories of one scope from the oldest to the newest.
     pub(in crate::search) fn chronology(&self) -> (Timestamp, u64) {
         (self.recorded_at, self.position)

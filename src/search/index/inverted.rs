@@ -27,8 +27,17 @@ impl InvertedIndex {
 
     /// How many live memories have `term`.
     pub(in crate::search) fn doc_freq(&self, term: Term) -> usize {
-        let removed = self.removed.get(&term).copied().unwrap_or(0);
-        self.postings(term).map(<[_]>::len).sum::<usize>() - removed as usize
+        self.postings(term).map(<[_]>::len).sum::<usize>() - self.removed(term)
+    }
+
+    /// How many of the postings of `term` are those of removed memories.
+    pub(in crate::search) fn removed(&self, term: Term) -> usize {
+        self.removed.get(&term).map_or(0, |&count| count as usize)
+    }
+
+    /// Readies the index to be asked for `terms`.
+    pub(in crate::search) fn preload(&self, terms: impl Iterator<Item = Term> + Clone) {
+        self.segments.iter().for_each(|segment| segment.preload(terms.clone()));
     }
 
     /// A word may be in several, and may be that of a removed memory.

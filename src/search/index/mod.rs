@@ -20,7 +20,8 @@ use std::sync::Arc;
 
 use builder::{Outline, SegmentBuilder};
 use episodes::Episodes;
-pub(super) use episodes::{Context, FOLLOWERS};
+pub(super) use episodes::FOLLOWERS;
+use foldhash::HashMap;
 pub(crate) use indexed::Indexed;
 use inverted::InvertedIndex;
 pub(super) use segment::Posting;
@@ -65,7 +66,9 @@ pub(crate) struct Index {
     entries: SharedVec<Option<Arc<Indexed>>>,
     /// By slot, likewise.
     pub(super) features: SharedVec<Option<Features>>,
-    pub(super) inverted: InvertedIndex,
+    pub(super) words: InvertedIndex,
+    /// Finds memories by their id or their fingerprint.
+    keys: InvertedIndex,
     pub(super) episodes: Episodes,
     pub(super) vectors: Vectors,
     /// The slots of the facts, by [`Indexed::chronology`].
@@ -91,7 +94,8 @@ impl Index {
             language,
             entries: SharedVec::new(),
             features: SharedVec::new(),
-            inverted: InvertedIndex::default(),
+            words: InvertedIndex::default(),
+            keys: InvertedIndex::default(),
             episodes: Episodes::new(),
             vectors: Vectors::new(),
             facts: Map::new(),
@@ -137,7 +141,8 @@ impl Index {
         if self.needs_rebuild(leaving) {
             return self.live_effort + arriving;
         }
-        let merged = self.inverted.merge_cost(arriving / BYTES_PER_POSTING);
+        let merged = self.words.merge_cost(arriving / BYTES_PER_POSTING)
+            + self.keys.merge_cost(2 * changes.rows.len());
         leaving + arriving + merged / POSTINGS_PER_BYTE
     }
 
@@ -156,7 +161,7 @@ impl Index {
             *self = Self { expired_at: self.expired_at, ..Self::new(self.language) };
         } else if !leaving.is_empty() {
             let left: Vec<_> = leaving.into_iter().filter_map(|slot| self.vacate(slot)).collect();
-            self.inverted.remove(&self.invert(&left).0);
+            self.words.remove(&self.invert(&left).0);
         }
         let rows = rows.into_iter().filter(|row| row.is_live(now) && row.is_searchable());
         arriving.extend(rows.map(|row| Arc::new(Indexed::new(row))));
@@ -170,7 +175,8 @@ impl Index {
         self.entries.bytes()
             + self.entry_bytes
             + self.features.bytes()
-            + self.inverted.bytes()
+            + self.words.bytes()
+            + self.keys.bytes()
             + self.episodes.bytes()
             + self.vectors.bytes()
             + map_bytes(&self.facts)
@@ -191,9 +197,14 @@ impl Index {
         self.facts.into_iter().rev().filter_map(|(_, &slot)| self.entry(slot as usize))
     }
 
-    /// The live memories that have `term`.
-    pub(super) fn having(&self, term: Term) -> impl Iterator<Item = &Indexed> {
-        self.inverted.postings(term).flatten().filter_map(|posting| self.entry(posting.slot()))
+    /// The live memories with this fingerprint.
+    pub(super) fn copies(&self, fingerprint: Term) -> impl Iterator<Item = &Indexed> {
+        self.keys.postings(fingerprint).flatten().filter_map(|posting| self.entry(posting.slot()))
+    }
+
+    /// Readies the index to be asked for the [`copies`](Self::copies) of these.
+    pub(super) fn preload_copies(&self, fingerprints: impl Iterator<Item = Term> + Clone) {
+        self.keys.preload(fingerprints);
     }
 
     fn needs_rebuild(&self, more_waste: usize) -> bool {
@@ -207,7 +218,7 @@ impl Index {
     /// The slots that `changes` empties. One may come more than once.
     fn leaving(&self, changes: &Changes) -> impl Iterator<Item = usize> {
         // Of the memories that ever had an id, only the last can be live.
-        let last = |id| self.inverted.postings(Term::of_id(id)).last()?.last().copied();
+        let last = |id| self.keys.postings(Term::of_id(id)).last()?.last().copied();
         let ids = changes.dropped.iter().chain(changes.rows.iter().map(|row| &row.id));
         let named = ids.filter_map(move |id| last(id.as_str())).map(Posting::slot);
         named.chain(self.expiring(changes.now).map(|(_, slot)| slot as usize))
@@ -217,7 +228,7 @@ impl Index {
         self.expiries.into_iter().map(|(&key, ())| key).take_while(move |&(time, _)| time <= now)
     }
 
-    /// Takes a memory out of everything but the inverted index.
+    /// Takes a memory out of everything but the inverted indexes.
     fn vacate(&mut self, slot: usize) -> Option<Arc<Indexed>> {
         let entry = self.entries[slot].take()?;
         self.features[slot] = None;
@@ -238,13 +249,26 @@ impl Index {
     }
 
     /// Gives the next slots to `entries`.
-    fn extend(&mut self, entries: Vec<Arc<Indexed>>) {
+    fn extend(&mut self, mut entries: Vec<Arc<Indexed>>) {
+        // Ranking is quickest if each episode is one run of slots.
+        let mut starts = HashMap::default();
+        let mut start = |entry: &Indexed| match entry.episode_key() {
+            Some(key) => *starts.entry(Term::of(key)).or_insert(entry.position),
+            None => entry.position,
+        };
+        entries.sort_by_cached_key(|entry| (start(entry), entry.order));
+
         let (segment, outlines) = self.invert(&entries);
-        self.inverted.add(segment);
+        self.words.add(segment);
+        let keys = entries.iter().zip(self.slots()..).flat_map(|(entry, slot)| {
+            [Term::of_id(&entry.id), entry.fingerprint].map(|key| (key, Posting::new(slot, 1)))
+        });
+        self.keys.add(Segment::of_postings(keys.collect()));
         self.vectors.extend(self.slots(), &entries);
 
         let outlined = || entries.iter().map(|entry| &**entry).zip(&outlines);
-        self.episodes.extend(outlined().map(|(entry, outline)| (entry, outline.length)));
+        let lengths: Vec<_> = outlined().map(|(entry, outline)| (entry, outline.length)).collect();
+        self.episodes.extend(&lengths);
         self.features.extend(outlined().map(|(entry, outline)| {
             let first_word = outline.first_word.unwrap_or_default();
             Some(Features { first_word, recorded_at: entry.recorded_at, kind: entry.kind })
@@ -267,12 +291,8 @@ impl Index {
     /// A segment of `entries` as if they had the next slots, and the outline of each.
     fn invert(&self, entries: &[Arc<Indexed>]) -> (Segment, Vec<Outline>) {
         let mut builder = SegmentBuilder::new(self.language);
-        let mut outlines = Vec::with_capacity(entries.len());
-        for (entry, slot) in entries.iter().zip(self.slots()..) {
-            builder.add_key(slot, Term::of_id(&entry.id));
-            builder.add_key(slot, entry.fingerprint);
-            outlines.push(builder.add_text(slot, &entry.text));
-        }
+        let texts = entries.iter().zip(self.slots()..);
+        let outlines = texts.map(|(entry, slot)| builder.add(slot, &entry.text)).collect();
         (builder.build(), outlines)
     }
 }

@@ -1,5 +1,6 @@
 //! An immutable inverted index of a run of slots.
 
+use crate::search::cpu::preload;
 use crate::search::text::{Term, Vocabulary};
 
 /// That a memory has a term: its slot, and the term's frequency in it.
@@ -57,6 +58,21 @@ impl Segment {
         Self { terms: terms.into(), buckets: buckets.into(), postings: postings.into(), vocabulary }
     }
 
+    /// A segment with no vocabulary.
+    pub(super) fn of_postings(mut postings: Vec<(Term, Posting)>) -> Self {
+        postings.sort_unstable_by_key(|&(term, posting)| (term, posting.slot()));
+        let (mut terms, mut end) = (Vec::with_capacity(postings.len()), 0);
+        for list in postings.chunk_by(|(a, _), (b, _)| a == b) {
+            end += list.len();
+            terms.push((list[0].0, offset(end)));
+        }
+        Self::new(
+            terms,
+            postings.iter().map(|&(_, posting)| posting).collect(),
+            Vocabulary::default(),
+        )
+    }
+
     /// Joins this segment and one of later slots.
     pub(super) fn merge(&self, later: &Self) -> Self {
         let mut terms = Vec::with_capacity(self.terms.len() + later.terms.len());
@@ -82,6 +98,15 @@ impl Segment {
         let bucket = term.bucket(self.buckets.len() - 1);
         let mut places = self.buckets[bucket] as usize..self.buckets[bucket + 1] as usize;
         places.find(|&at| self.terms[at].0 == term).map_or(&[], |at| self.list(at))
+    }
+
+    /// Readies the segment to be asked for `terms`.
+    pub(super) fn preload(&self, terms: impl Iterator<Item = Term> + Clone) {
+        let starts = terms.map(|term| self.buckets[term.bucket(self.buckets.len() - 1)] as usize);
+        preload(starts.clone());
+        let ends = starts.filter_map(|start| Some(self.terms.get(start)?.1 as usize));
+        preload(ends.clone());
+        preload(ends.map(|end| self.postings[end - 1]));
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Term, &[Posting])> {

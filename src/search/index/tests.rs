@@ -1,4 +1,5 @@
 use super::*;
+use crate::search::text::fingerprint;
 use crate::store::backend::{Detail, Role};
 
 fn row(id: u64, step: u64) -> Row {
@@ -43,7 +44,8 @@ fn a_change_to_a_clone_leaves_the_original_as_it_was() {
     write(&mut new, [row(7, 1_000)]);
     let counts = |index: &Index| {
         ["word7", "word1000"].map(|word| {
-            (index.inverted.doc_freq(Term::of(word)), index.having(Term::of(word)).count())
+            let copies = index.copies(fingerprint(&format!("{word} and some others")));
+            (index.words.doc_freq(Term::of(word)), copies.count())
         })
     };
     assert_eq!(counts(&old), [(1, 1), (0, 0)]);
@@ -65,6 +67,10 @@ fn only_a_conversations_own_words_follow_each_other_and_in_their_order() {
         message(4, 2, Role::Tool),
     ]);
     assert_eq!(index.len(), 4);
-    assert_eq!(index.episodes.contexts[0].followers, [3, 2]);
-    assert_eq!(index.episodes.contexts[1].followers, [1, 1]);
+    let id = |slot| index.entry(slot).unwrap().id.as_str();
+    let followers = |of| {
+        let slot = (0..index.slots()).find(|&slot| id(slot) == of).unwrap();
+        index.episodes.followers(slot).map(id).collect::<Vec<_>>()
+    };
+    assert_eq!((followers("0"), followers("1")), (vec!["3", "2"], vec![]));
 }

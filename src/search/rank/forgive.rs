@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use super::matches::{Matches, doc_freq};
 use super::{Visible, weights};
-use crate::search::text::{Spelling, Term};
+use crate::search::text::{Signature, Spelling, Term};
 
 /// A word is read as at most this many that were run together.
 const MOST_PARTS: usize = 5;
@@ -16,13 +16,17 @@ const MOST_PARTS: usize = 5;
 /// its commonest near spelling, the words that start as it does or end with it, and its parts.
 pub(super) fn fallback<'a>(word: &str, visible: &[Visible<'a>]) -> Option<Matches<'a>> {
     let spelling = Spelling::of(word)?;
-    let candidates = candidates(&spelling, visible);
+    let candidates = candidates(spelling.may_stand_for(), visible);
     let found = |matches: Matches<'a>| (matches.doc_freq > 0).then_some(matches);
 
-    let near = candidates.iter().filter(|other| spelling.is_typo_of(other));
-    let commonest = near.max_by_key(|&other| (doc_freq(Term::of(other), visible), Reverse(other)));
-    commonest
-        .and_then(|other| found(Matches::of(Term::of(other), visible)))
+    let commonest_within = |edits| {
+        let near = candidates.iter().filter(|other| spelling.is_typo_of(other, edits));
+        let other =
+            near.max_by_key(|&other| (doc_freq(Term::of(other), visible), Reverse(other)))?;
+        found(Matches::of(Term::of(other), visible))
+    };
+    commonest_within(1)
+        .or_else(|| commonest_within(2))
         .or_else(|| {
             let kin = candidates.iter().filter(|other| spelling.shares_an_affix(other));
             found(Matches::any_of(&terms(kin.copied()), visible))
@@ -35,17 +39,21 @@ pub(super) fn fallback<'a>(word: &str, visible: &[Visible<'a>]) -> Option<Matche
 pub(super) fn word_forms<'a>(word: &str, visible: &[Visible<'a>]) -> Option<[Matches<'a>; 2]> {
     let spelling = Spelling::of(word)?;
     let shared = |other| (other, spelling.shared_stem(other));
-    let shared: Vec<_> = candidates(&spelling, visible).into_iter().map(shared).collect();
+    let shared: Vec<_> =
+        candidates(spelling.may_share_a_stem(), visible).into_iter().map(shared).collect();
     Some([weights::CLOSE_STEM, weights::LOOSE_STEM].map(|least| {
         let forms = shared.iter().filter(|&&(other, share)| share >= least || other == word);
         Matches::any_of(&terms(forms.map(|&(other, _)| other)), visible)
     }))
 }
 
-fn candidates<'a>(spelling: &Spelling<'_>, visible: &[Visible<'a>]) -> Vec<&'a str> {
+fn candidates<'a>(
+    wanted: impl Fn(Signature) -> bool + Copy,
+    visible: &[Visible<'a>],
+) -> Vec<&'a str> {
     let mut words = Vec::new();
-    for vocabulary in visible.iter().flat_map(|(index, _)| index.inverted.vocabularies()) {
-        vocabulary.candidates(spelling, &mut words);
+    for vocabulary in visible.iter().flat_map(|(index, _)| index.words.vocabularies()) {
+        vocabulary.find(wanted, &mut words);
     }
     words
 }

@@ -32,7 +32,7 @@ pub(super) struct Keywords<'a> {
 impl<'a> Keywords<'a> {
     pub(super) fn new(query: &QueryWords, language: Language, visible: &[Visible<'a>]) -> Self {
         let mut keywords = Self {
-            finding: Vec::new(),
+            finding: Vec::with_capacity(query.words.len()),
             qualifying: Vec::new(),
             speakers: Vec::new(),
             has_unknown: false,
@@ -43,6 +43,9 @@ impl<'a> Keywords<'a> {
             Language::Other => false,
             _ => true,
         };
+        for (index, _) in visible {
+            index.words.preload(query.words.iter().map(|word| word.term));
+        }
         let (mut quoted, mut compared) = (Vec::new(), 0);
         for word in &query.words {
             let matches = || Matches::of(word.term, visible);

@@ -10,7 +10,7 @@ use crate::search::text::Term;
 pub(super) struct PostingList<'a>(Vec<Cow<'a, [Posting]>>);
 
 impl PostingList<'_> {
-    pub(super) fn parts(&self) -> impl Iterator<Item = &[Posting]> {
+    pub(super) fn parts(&self) -> impl DoubleEndedIterator<Item = &[Posting]> {
         self.0.iter().map(|part| &**part)
     }
 
@@ -32,16 +32,20 @@ pub(super) struct Matches<'a> {
 
 impl<'a> Matches<'a> {
     pub(super) fn of(term: Term, visible: &[Visible<'a>]) -> Self {
-        let list = |&(index, _): &Visible<'a>| {
-            PostingList(index.inverted.postings(term).map(Cow::Borrowed).collect())
-        };
-        Self { lists: visible.iter().map(list).collect(), doc_freq: doc_freq(term, visible) }
+        let mut matches = Self { lists: Vec::with_capacity(visible.len()), doc_freq: 0 };
+        for (index, _) in visible {
+            let list = PostingList(index.words.postings(term).map(Cow::Borrowed).collect());
+            matches.doc_freq +=
+                list.parts().map(<[_]>::len).sum::<usize>() - index.words.removed(term);
+            matches.lists.push(list);
+        }
+        matches
     }
 
     /// As if all `terms` were one, whose frequency is the sum of theirs.
     pub(super) fn any_of(terms: &[Term], visible: &[Visible<'a>]) -> Self {
         Self::computed(visible, |index| {
-            let lists = terms.iter().flat_map(|&term| index.inverted.postings(term));
+            let lists = terms.iter().flat_map(|&term| index.words.postings(term));
             let mut postings: Vec<Posting> = lists.flatten().copied().collect();
             postings.sort_by_key(|posting| posting.slot());
             let sum = |same: &[Posting]| {
@@ -54,10 +58,10 @@ impl<'a> Matches<'a> {
     /// As if there were a term that the memories with all `terms` have once.
     pub(super) fn all_of(terms: &[Term], visible: &[Visible<'a>]) -> Self {
         Self::computed(visible, |index| {
-            let rarest = terms.iter().min_by_key(|&&term| index.inverted.doc_freq(term));
-            let postings = rarest.into_iter().flat_map(|&term| index.inverted.postings(term));
+            let rarest = terms.iter().min_by_key(|&&term| index.words.doc_freq(term));
+            let postings = rarest.into_iter().flat_map(|&term| index.words.postings(term));
             let has =
-                |slot, term| index.inverted.postings(term).any(|part| find(part, slot).is_some());
+                |slot, term| index.words.postings(term).any(|part| find(part, slot).is_some());
             let slots = postings.flatten().map(|posting| posting.slot());
             let slots = slots.filter(|&slot| terms.iter().all(|&term| has(slot, term)));
             slots.map(|slot| Posting::new(slot, 1)).collect()
@@ -68,7 +72,9 @@ impl<'a> Matches<'a> {
         let mut matches = Self { lists: Vec::new(), doc_freq: 0 };
         for &(index, _) in visible {
             let mut postings = postings(index);
-            postings.retain(|posting| index.entry(posting.slot()).is_some());
+            if index.has_removed() {
+                postings.retain(|posting| index.entry(posting.slot()).is_some());
+            }
             matches.doc_freq += postings.len();
             matches.lists.push(PostingList(vec![postings.into()]));
         }
@@ -78,5 +84,5 @@ impl<'a> Matches<'a> {
 
 /// How many visible memories have `term`.
 pub(super) fn doc_freq(term: Term, visible: &[Visible<'_>]) -> usize {
-    visible.iter().map(|(index, _)| index.inverted.doc_freq(term)).sum()
+    visible.iter().map(|(index, _)| index.words.doc_freq(term)).sum()
 }

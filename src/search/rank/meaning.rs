@@ -4,6 +4,7 @@
 //! Hamming distance of sign bits picks a shortlist, and only those vectors are compared in full.
 
 use super::Visible;
+use crate::search::cpu::with_simd;
 use crate::search::index::Index;
 use crate::search::vector::{SignBits, UnitVector, VectorSum};
 use crate::store::backend::Embedding;
@@ -101,10 +102,10 @@ fn cosines(
         slots.iter().filter_map(vector).filter(|(_, vector)| vector.space == centred.space);
     let vectors: Vec<_> = vectors.collect();
     let (mut found, mut max) = (Vec::with_capacity(vectors.len()), -1.0_f32);
-    pulp::Arch::new().dispatch(
+    with_simd(
         #[inline(always)]
         || {
-            for (slot, vector) in vectors {
+            for &(slot, vector) in &vectors {
                 let cosine = centred.cosine(vector);
                 max = max.max(cosine);
                 if minimum.is_none_or(|(query, min)| query.cosine(vector) >= min) {
@@ -135,7 +136,7 @@ fn shortlist(query: &SignBits, visible: &[Visible<'_>]) -> Vec<Vec<usize>> {
 /// By slot. A memory with no comparable vector is farther than any other can be.
 fn distances(query: &SignBits, index: &Index) -> Vec<u16> {
     let mut distances = vec![SignBits::BITS as u16 + 1; index.vectors.sign_bits.len()];
-    pulp::Arch::new().dispatch(
+    with_simd(
         #[inline(always)]
         || {
             let mut slots = distances.iter_mut();

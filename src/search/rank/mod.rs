@@ -27,6 +27,7 @@ use signals::Signals;
 use top::Top;
 
 use super::calendar::Clock;
+use super::cpu::preload;
 use super::index::{Index, Indexed};
 
 /// An index, and how many levels above the recalling scope it is.
@@ -80,6 +81,13 @@ impl Search<'_> {
         if is_shortlist && hits.len() < self.limit {
             return self.rank(visible, accept, true);
         }
+        for (index, _) in visible {
+            index.preload_copies(hits.iter().map(|hit| hit.entry.fingerprint));
+        }
+        // The caller clones these, one locked instruction after another.
+        preload(
+            hits.iter().map(|hit| (hit.entry.text.bytes().next(), hit.entry.id.bytes().next())),
+        );
         hits.into_iter().map(|hit| newest_copy(hit, visible, &signals, accept)).collect()
     }
 }
@@ -97,7 +105,7 @@ fn newest_copy<'a>(
         (signals.timing.includes(time), time, Reverse(hit.distance), hit.entry.position)
     };
     let copies = visible.iter().flat_map(|&(index, distance)| {
-        index.having(best.entry.fingerprint).map(move |entry| Hit { entry, distance, ..best })
+        index.copies(best.entry.fingerprint).map(move |entry| Hit { entry, distance, ..best })
     });
     let mut newer: Vec<_> = copies.filter(|copy| newness(copy) > newness(&best)).collect();
     newer.sort_unstable_by_key(newness);

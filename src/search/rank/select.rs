@@ -13,40 +13,52 @@ use super::keywords::Keyword;
 use super::signals::Signals;
 use super::top::Top;
 use super::{Hit, Visible, weights};
+use crate::search::cpu::{preload, with_simd};
 use crate::search::index::Index;
 
 /// In an index with no more memories than this, reading a list takes less time than searching it.
 const SMALL: usize = 4096;
 /// Keywords are non-essential while they can give at most this share of the points needed. With a
 /// larger share, too many memories would come close.
-const NON_ESSENTIAL_SHARE: f32 = 0.5;
-/// Slots are passed over this many at a time.
-const BLOCK: usize = 16;
-/// To raise the threshold early, the index is cut into this many parts, and the best memory of each
-/// is offered first.
-const SAMPLES: usize = 48;
+const NON_ESSENTIAL_SHARE: f32 = 0.75;
+/// Slots are passed over this many at a time, if none of them has enough points.
+const BLOCK: usize = u32::BITS as usize;
+/// Candidates are scored this many at a time, so that their cache misses overlap.
+const BATCH: usize = 64;
 
 /// Offers every memory of one visible index that can be among the best.
 pub(super) fn select<'a>(
-    visible: Visible<'a>,
+    (index, distance): Visible<'a>,
     level: usize,
     signals: &Signals<'a>,
     top: &mut Top<'a, '_>,
 ) {
-    let (index, distance) = visible;
     let keywords = &signals.keywords.finding;
     let (spreading, frequent) = keywords.split_at(keywords.partition_point(|word| word.spreads));
-    let accumulator = Accumulator::new(index, level, signals, spreading);
-    let mut selection = Selection { index, distance, accumulator, non_essential: frequent };
+    let mut selection = Selection {
+        index,
+        distance,
+        accumulator: Accumulator::new(index, level, signals, spreading),
+        non_essential: frequent,
+        block_maxima: Vec::new(),
+        batch: Vec::with_capacity(BATCH + BLOCK),
+    };
 
-    if index.len() <= SMALL || signals.meaning.is_some() {
+    // Meaning and time add to the memories that are found, so all those must be known.
+    if index.len() <= SMALL || signals.meaning.is_some() || signals.timing.has_period() {
         selection.read_essential(0.0);
         selection.accumulator.add_meaning();
+        selection.accumulator.add_period();
     }
-    selection.offer_samples(top);
+    // The memories with the most points go first, to raise the threshold early.
+    selection.find_block_maxima();
+    selection.offer_above(just_under_the_best(&selection.block_maxima, top.limit()), top);
+
     let needed = selection.accumulator.too_few_points_for(top.threshold());
-    selection.read_essential(NON_ESSENTIAL_SHARE * needed);
-    selection.offer_the_rest(top);
+    if selection.read_essential(NON_ESSENTIAL_SHARE * needed) {
+        selection.find_block_maxima();
+    }
+    selection.offer_above(0.0, top);
 }
 
 struct Selection<'a, 's> {
@@ -55,11 +67,16 @@ struct Selection<'a, 's> {
     accumulator: Accumulator<'s>,
     /// The keywords that the accumulator lacks, by descending weight.
     non_essential: &'s [Keyword<'s>],
+    /// For each block, the most points that any of its slots has.
+    block_maxima: Vec<f32>,
+    /// Slots to offer, each with room for an upper bound on its score.
+    batch: Vec<(usize, f32)>,
 }
 
 impl<'a> Selection<'a, '_> {
-    /// Reads the lists of the rarest keywords, until the others can give at most `points`.
-    fn read_essential(&mut self, points: f32) {
+    /// Reads the lists of the rarest keywords, until the others can give at most `points`. Says
+    /// whether it read any.
+    fn read_essential(&mut self, points: f32) -> bool {
         let (mut upper_bound, keywords) = (0.0, self.non_essential);
         let is_within = |keyword: &&Keyword<'_>| {
             upper_bound += weights::keyword_upper_bound() * keyword.weight;
@@ -69,6 +86,7 @@ impl<'a> Selection<'a, '_> {
         let (essential, non_essential) = keywords.split_at(keywords.len() - staying);
         essential.iter().for_each(|keyword| self.accumulator.add(keyword));
         self.non_essential = non_essential;
+        !essential.is_empty()
     }
 
     /// More than the non-essential keywords can give one memory.
@@ -76,59 +94,83 @@ impl<'a> Selection<'a, '_> {
         self.non_essential.iter().map(|word| weights::keyword_upper_bound() * word.weight).sum()
     }
 
-    fn offer_samples(&mut self, top: &mut Top<'a, '_>) {
-        let points = &self.accumulator.points;
-        let part = points.len().div_ceil(SAMPLES).max(BLOCK);
-        let mut maxima: Vec<_> =
-            points.chunks(part).map(highest).zip((0..).step_by(part)).collect();
-        maxima.sort_unstable_by_key(|&(max, _)| Reverse(max.to_bits()));
-        let unread = self.unread_points();
-        for (max, start) in maxima {
-            if max <= self.floor(top, unread) {
-                break;
-            }
-            let best = self.accumulator.points[start..].iter().position(|&points| points == max);
-            self.offer(start + best.unwrap_or(0), unread, top);
-        }
-    }
-
-    fn offer_the_rest(&mut self, top: &mut Top<'a, '_>) {
-        let (slots, unread) = (self.index.slots(), self.unread_points());
-        let mut floor = self.floor(top, unread);
-        for start in (0..slots).step_by(BLOCK) {
-            let block = start..slots.min(start + BLOCK);
-            // With no early exit, this compiles to vector instructions.
-            let points = self.accumulator.points[block.clone()].iter();
-            if points.fold(false, |any, &points| any | (points > floor)) {
-                for slot in block {
-                    if self.accumulator.points[slot] > floor {
-                        self.offer(slot, unread, top);
-                    }
+    fn find_block_maxima(&mut self) {
+        let (blocks, rest) = self.accumulator.points.as_chunks::<BLOCK>();
+        self.block_maxima.resize(blocks.len() + 1, 0.0);
+        self.block_maxima[blocks.len()] = highest(rest);
+        with_simd(
+            #[inline(always)]
+            || {
+                for (max, block) in self.block_maxima.iter_mut().zip(blocks) {
+                    *max = highest(block);
                 }
-                floor = self.floor(top, unread);
+            },
+        );
+    }
+
+    /// Offers the memories with more points than `lowest` that can reach the threshold. The last
+    /// slots go first, since they tend to be the newest and so to win ties.
+    fn offer_above(&mut self, lowest: f32, top: &mut Top<'a, '_>) {
+        let (mut blocks_left, unread) = (self.block_maxima.len(), self.unread_points());
+        while blocks_left > 0 {
+            let floor = lowest.max(self.accumulator.too_few_points_for(top.threshold()) - unread);
+            blocks_left = self.fill_batch(blocks_left, floor);
+            self.offer_batch(unread, top);
+        }
+    }
+
+    /// Takes the slots above `floor` from the last of `blocks_left`, and says how many are left then.
+    fn fill_batch(&mut self, blocks_left: usize, floor: f32) -> usize {
+        let blocks = self.block_maxima[..blocks_left].iter().enumerate().rev();
+        for (block, _) in blocks.filter(|&(_, &max)| max > floor) {
+            if self.batch.len() >= BATCH {
+                return block + 1;
+            }
+            // A bit for each slot, because a branch for each could not be predicted.
+            let points = self.accumulator.points[block * BLOCK..].iter().take(BLOCK).enumerate();
+            let mut above =
+                points.fold(0, |bits, (at, &points)| bits | u32::from(points > floor) << at);
+            while above != 0 {
+                self.batch.push((block * BLOCK + above.trailing_zeros() as usize, 0.0));
+                above &= above - 1;
             }
         }
+        0
     }
 
-    /// A memory needs more points than this in the accumulator to be worth offering.
-    fn floor(&self, top: &Top<'_, '_>, unread: f32) -> f32 {
-        (self.accumulator.too_few_points_for(top.threshold()) - unread).max(0.0)
-    }
+    fn offer_batch(&mut self, unread: f32, top: &mut Top<'a, '_>) {
+        let Self { index, accumulator, batch, .. } = self;
+        preload(batch.iter().map(|&(slot, _)| index.features[slot].is_some()));
+        for (slot, upper_bound) in batch.iter_mut() {
+            *upper_bound = accumulator.score(*slot, accumulator.points[*slot] + unread);
+        }
+        batch.sort_unstable_by_key(|&(slot, upper_bound)| Reverse((upper_bound.to_bits(), slot)));
+        let likeliest =
+            batch.iter().take(top.limit()).take_while(|&&(_, most)| most >= top.threshold());
+        preload(likeliest.map(|&(slot, _)| index.entry(slot).map(|entry| entry.fingerprint)));
 
-    fn offer(&mut self, slot: usize, unread: f32, top: &mut Top<'a, '_>) {
-        let accumulator = &self.accumulator;
-        let score =
-            |points| accumulator.score(slot, points).filter(|&score| score >= top.threshold());
-        let mut found = score(accumulator.points[slot] + unread);
-        if found.is_some() && !self.non_essential.is_empty() {
-            found = score(accumulator.points_with(self.non_essential, slot));
+        for (slot, mut score) in batch.drain(..) {
+            if score >= top.threshold() && !self.non_essential.is_empty() {
+                score = accumulator.score(slot, accumulator.points_with(self.non_essential, slot));
+            }
+            if score >= top.threshold()
+                && let Some(entry) = index.entry(slot)
+            {
+                top.offer(Hit { entry, distance: self.distance, score: Some(score) });
+            }
+            // So that no later pass offers it again.
+            accumulator.points[slot] = f32::NEG_INFINITY;
         }
-        if found.is_some()
-            && let Some(entry) = self.index.entry(slot)
-        {
-            top.offer(Hit { entry, distance: self.distance, score: found });
-        }
-        // So that no later pass offers it again.
-        self.accumulator.points[slot] = f32::NEG_INFINITY;
     }
+}
+
+/// A number of points that at least `count` blocks are above and few more, or else 0.
+fn just_under_the_best(block_maxima: &[f32], count: usize) -> f32 {
+    let group = block_maxima.len().div_ceil(BATCH);
+    let mut maxima: Vec<_> = block_maxima.chunks(group).map(highest).collect();
+    if count > maxima.len() {
+        return 0.0;
+    }
+    let (_, nth, _) = maxima.select_nth_unstable_by_key(count - 1, |max| Reverse(max.to_bits()));
+    nth.next_down().max(0.0)
 }

@@ -6,6 +6,7 @@ use super::timing::{Timing, last_time};
 use super::weights::{self, Bm25};
 use super::{Search, Visible};
 use crate::search::calendar::{TimePhrase, When};
+use crate::search::cpu::preload_list;
 use crate::search::text::{QueryWords, Usage};
 
 pub(super) struct Signals<'a> {
@@ -28,6 +29,9 @@ impl<'a> Signals<'a> {
         let words = |text: &str| QueryWords::of(text, language);
         let keywords = |words: &QueryWords| Keywords::new(words, language, visible);
 
+        for (index, _) in visible {
+            index.episodes.contexts.chunks().take(2).for_each(preload_list);
+        }
         let text = search.text;
         let (keywords, when, finds_by_time) = match TimePhrase::find(text, search.clock) {
             None => (keywords(&words(text)), None, false),

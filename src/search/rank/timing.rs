@@ -1,17 +1,21 @@
 //! What the time of its recording does to a memory's score.
 
+use std::ops::Range;
+
 use super::{Visible, weights};
 use crate::kind::MemoryKind;
 use crate::search::calendar::{Clock, Fit, Period, When};
-use crate::search::index::Features;
+use crate::search::index::{Features, Index};
 use crate::store::backend::Timestamp;
 
 const HOUR_MICROS: i64 = 3_600 * 1_000_000;
 
 pub(super) struct Timing {
     when: Option<When>,
-    /// The points for a memory in the period that the query names.
-    pub(super) weight: f32,
+    /// For each visible index: the runs of slots that are in or near the period that the query names.
+    runs: Vec<Vec<(Range<usize>, Fit)>>,
+    /// The points for a memory in that period.
+    weight: f32,
     newest_fact: Option<Timestamp>,
     now: Timestamp,
 }
@@ -20,39 +24,51 @@ impl Timing {
     pub(super) fn new(when: Option<When>, clock: Clock, visible: &[Visible<'_>]) -> Self {
         let newest_facts = visible.iter().filter_map(|(index, _)| index.facts().next());
         let newest_fact = newest_facts.map(|fact| fact.recorded_at).max();
-        let mut timing = Self { when, weight: 0.0, newest_fact, now: clock.now() };
+        let mut timing =
+            Self { when, runs: Vec::new(), weight: 0.0, newest_fact, now: clock.now() };
         if let Some(period) = timing.period() {
-            let dated = times(visible).filter(|&time| period.fit(time) != Fit::Outside).count();
+            timing.runs = visible.iter().map(|(index, _)| runs(period, index)).collect();
+            let dated = timing.runs.iter().flatten().map(|(slots, _)| slots.len()).sum();
             let memories = visible.iter().map(|(index, _)| index.len()).sum();
-            timing.weight =
-                if dated > 0 { weights::PERIOD * weights::idf(dated, memories) } else { 0.0 };
+            timing.weight = weights::PERIOD * weights::idf(dated, memories);
         }
         timing
     }
 
-    /// Whether `time` is in the period that the query names.
-    pub(super) fn includes(&self, time: Timestamp) -> bool {
-        self.period().is_some_and(|period| period.fit(time) == Fit::Inside)
+    pub(super) fn has_period(&self) -> bool {
+        self.period().is_some()
     }
 
-    /// The points to add to a memory's, and then the factor to multiply them by. That is at most 1.
+    pub(super) fn runs(&self, level: usize) -> impl Iterator<Item = (Range<usize>, Fit)> {
+        self.runs.get(level).into_iter().flatten().cloned()
+    }
+
+    pub(super) fn points(&self, fit: Fit) -> f32 {
+        match fit {
+            Fit::Inside => self.weight,
+            Fit::Near => self.weight * weights::NEAR_PERIOD,
+            Fit::Outside => 0.0,
+        }
+    }
+
+    /// Whether `time` is in the period that the query names.
+    pub(super) fn includes(&self, time: Timestamp) -> bool {
+        self.period().is_some_and(|period| period.fit(time).0 == Fit::Inside)
+    }
+
+    /// The factor for a memory's points, which is at most 1.
     #[inline]
-    pub(super) fn of(&self, &Features { recorded_at, kind, .. }: &Features) -> (f32, f32) {
+    pub(super) fn factor(&self, &Features { recorded_at, kind, .. }: &Features) -> f32 {
         let days_before = |later: Timestamp| {
             (later.as_micros() - recorded_at.as_micros()).max(0) as f32 / (24 * HOUR_MICROS) as f32
         };
         match &self.when {
-            Some(When::During(period)) => match period.fit(recorded_at) {
-                Fit::Inside => (self.weight, 1.0),
-                Fit::Near => (self.weight * weights::NEAR_PERIOD, 1.0),
-                Fit::Outside => (0.0, 1.0),
-            },
-            Some(When::Bounded(_)) if self.includes(recorded_at) => (self.weight, 1.0),
-            Some(When::Bounded(_)) => (0.0, weights::OUT_OF_BOUNDS),
-            Some(When::Latest) => (0.0, weights::latest_recency(days_before(self.now))),
+            Some(When::Bounded(_)) if !self.includes(recorded_at) => weights::OUT_OF_BOUNDS,
+            Some(When::Bounded(_) | When::During(_)) => 1.0,
+            Some(When::Latest) => weights::latest_recency(days_before(self.now)),
             None => {
                 let newest = self.newest_fact.filter(|_| kind == MemoryKind::Fact);
-                (0.0, newest.map_or(1.0, |newest| weights::fact_recency(days_before(newest))))
+                newest.map_or(1.0, |newest| weights::fact_recency(days_before(newest)))
             }
         }
     }
@@ -63,6 +79,26 @@ impl Timing {
             When::Latest => None,
         }
     }
+}
+
+/// The runs of live slots that are in or near `period`.
+fn runs(period: &Period, index: &Index) -> Vec<(Range<usize>, Fit)> {
+    let mut runs: Vec<(Range<usize>, Fit)> = Vec::new();
+    // Neighbouring slots are mostly close in time, so one answer serves many.
+    let (mut fit, mut holds_for) = (Fit::Outside, 0..0);
+    index.features.iter().enumerate().for_each(|(slot, features)| {
+        let Some(Features { recorded_at, .. }) = *features else { return };
+        if !holds_for.contains(&recorded_at.as_micros()) {
+            (fit, holds_for) = period.fit(recorded_at);
+        }
+        if fit != Fit::Outside {
+            match runs.last_mut() {
+                Some((slots, last_fit)) if slots.end == slot && *last_fit == fit => slots.end += 1,
+                _ => runs.push((slot..slot + 1, fit)),
+            }
+        }
+    });
+    runs
 }
 
 /// What "last time" means by itself: the latest day on which anything was recorded. The past hour

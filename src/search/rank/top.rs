@@ -24,6 +24,10 @@ impl<'a, 'f> Top<'a, 'f> {
         Self { hits: BTreeSet::new(), by_text, limit, accept, threshold: 0.0 }
     }
 
+    pub(super) fn limit(&self) -> usize {
+        self.limit
+    }
+
     /// No hit with a lower score can get in.
     pub(super) fn threshold(&self) -> f32 {
         self.threshold
@@ -54,7 +58,8 @@ impl<'a, 'f> Top<'a, 'f> {
     }
 }
 
-/// Orders the better hit first: by score, then the nearer, then the newer, then by id.
+/// Orders the better hit first: by score, then the nearer, then the newer, then by text. Ids are
+/// random, so they would order the same memories differently in another store.
 #[derive(Clone, Copy)]
 pub(super) struct Ranked<'a>(pub(super) Hit<'a>);
 
@@ -63,10 +68,13 @@ impl Ord for Ranked<'_> {
         // Scores are positive, and positive floats are ordered as their bits are.
         let rank = |hit: Hit<'_>| (Reverse(hit.score.map(f32::to_bits)), hit.distance);
         let (ours, theirs) = (self.0.entry, other.0.entry);
+        if std::ptr::eq(ours, theirs) {
+            return Ordering::Equal;
+        }
         rank(self.0)
             .cmp(&rank(other.0))
             .then_with(|| theirs.recorded_at.cmp(&ours.recorded_at))
-            .then_with(|| ours.id.cmp(&theirs.id))
+            .then_with(|| ours.text.cmp(&theirs.text))
     }
 }
 

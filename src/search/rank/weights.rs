@@ -82,11 +82,18 @@ pub(super) fn spreads(doc_freq: usize, memories: usize) -> bool {
     doc_freq <= (memories / 10).max(32)
 }
 
-/// The shares of a match that go to followers of these lengths.
+/// The shares of a match that go to followers of these lengths. A length of 0 is no follower.
 #[inline]
 pub(super) fn follower_shares([first, second]: [u8; 2]) -> [f32; 2] {
-    let brevity = |length: u8| SHORT_FOLLOWER / f32::from(length).max(SHORT_FOLLOWER);
-    [FIRST_FOLLOWER * brevity(first), SECOND_FOLLOWER * brevity(second)]
+    static BREVITY: [f32; 256] = {
+        let (mut table, mut length) = ([0.0; 256], 1);
+        while length < table.len() {
+            table[length] = (SHORT_FOLLOWER / length as f32).min(1.0);
+            length += 1;
+        }
+        table
+    };
+    [FIRST_FOLLOWER * BREVITY[usize::from(first)], SECOND_FOLLOWER * BREVITY[usize::from(second)]]
 }
 
 /// The factor for the closeness of a message or a part of so many words.

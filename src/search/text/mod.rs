@@ -19,7 +19,7 @@ use std::sync::LazyLock;
 pub use language::Language;
 pub(super) use query::{QueryWord, QueryWords, Usage};
 pub(super) use tokens::{Role, Tokenizer};
-pub(super) use vocabulary::{Spelling, Vocabulary};
+pub(super) use vocabulary::{Signature, Spelling, Vocabulary};
 
 /// A word or a name, as a keyed hash.
 ///
@@ -74,10 +74,11 @@ pub(crate) fn is_small_talk(query: &str, language: Language) -> bool {
 
 /// One term for all texts that differ only in case, spacing or a final full stop.
 pub(super) fn fingerprint(text: &str) -> Term {
-    let mut plain = String::with_capacity(text.len());
-    for word in text.trim_end().trim_end_matches(['.', '。']).split_whitespace() {
-        plain.push_str(word);
-        plain.push(' ');
+    let text = text.trim_end().trim_end_matches(['.', '。']).trim();
+    let lower_case = text.to_lowercase();
+    // Most texts have no white space but single spaces, which is quick to see.
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !text.contains("  ") {
+        return Term::of(Key::Text(&lower_case));
     }
-    Term::of(Key::Text(&plain.to_lowercase()))
+    Term::of(Key::Text(&lower_case.split_whitespace().collect::<Vec<_>>().join(" ")))
 }

@@ -2,11 +2,13 @@
 
 use foldhash::HashSet;
 
-use super::fold::fold;
 use super::{Language, Role, Term, Tokenizer, english, stop_words};
 
 /// A query of nothing but stop words is taken for a quotation from this many words on.
 const SHORTEST_QUOTATION: usize = 5;
+/// Neighbouring keywords are also tried as one word in a query with at most this many. A longer one
+/// has enough others to go by.
+const MOST_JOINED: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::search) enum Usage {
@@ -41,14 +43,14 @@ pub(in crate::search) struct QueryWords {
 impl QueryWords {
     pub(in crate::search) fn of(query: &str, language: Language) -> Self {
         let chunks: Vec<_> = query.split_whitespace().collect();
-        let folded: Vec<_> = chunks.iter().map(|chunk| folded(chunk)).collect();
-        let bare: Vec<_> = folded.iter().map(|chunk| without_punctuation(chunk)).collect();
+        let lower_case = query.to_lowercase();
+        let bare: Vec<_> = lower_case.split_whitespace().map(without_punctuation).collect();
         let minor = stop_words::of_another_language(&bare);
         // Capitals mean nothing in a sentence that has no other letters.
         let capitals_tell = chunks.len() == 1 || query.contains(char::is_lowercase);
 
         let mut tokenizer = Tokenizer::new(language);
-        let (mut words, mut stops) = (Vec::new(), Vec::new());
+        let (mut words, mut stops) = (Vec::with_capacity(chunks.len()), Vec::new());
         let (mut has_content, mut has_subject) = (false, false);
         let mut is_plain_keyword = vec![false; chunks.len()];
         for (at, &chunk) in chunks.iter().enumerate() {
@@ -105,7 +107,8 @@ impl QueryWord {
 /// and each run of numbers, as `202 555 0143`.
 fn joined_neighbours(words: &[&str], is_keyword: &[bool]) -> Vec<String> {
     let is_word = |at: usize| is_keyword[at] && words[at].is_ascii();
-    let pairs = (1..words.len()).filter(|&at| is_word(at - 1) && is_word(at));
+    let is_short = is_keyword.iter().filter(|&&is_keyword| is_keyword).count() <= MOST_JOINED;
+    let pairs = (1..words.len()).filter(|&at| is_short && is_word(at - 1) && is_word(at));
     let pairs = pairs.filter(|&at| !(is_number(words[at - 1]) && is_number(words[at])));
     let runs = words.chunk_by(|a, b| is_number(a) && is_number(b)).filter(|run| run.len() > 1);
     let digits = |run: &[&str]| run.concat().replace(|c: char| !c.is_ascii_digit(), "");
@@ -116,12 +119,6 @@ fn joined_neighbours(words: &[&str], is_keyword: &[bool]) -> Vec<String> {
 
 fn is_number(chunk: &str) -> bool {
     chunk.contains(|c: char| c.is_ascii_digit()) && !chunk.contains(char::is_alphabetic)
-}
-
-fn folded(chunk: &str) -> String {
-    let mut folded = String::new();
-    fold(chunk, &mut folded);
-    folded
 }
 
 fn without_punctuation(chunk: &str) -> &str {

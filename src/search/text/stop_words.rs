@@ -4,8 +4,6 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::fold::fold;
-
 const ENGLISH: &str = "en";
 
 /// Whether `word`, which is folded, is an English stop word.
@@ -25,26 +23,26 @@ pub(super) fn is_english(word: &str) -> bool {
 }
 
 /// Guesses the language of a query as the one with the most stop words among `words`, which are
-/// folded. Says which of the words are its stop words, unless English has as many or it has only one.
+/// in lower case. Says which of the words are its stop words, unless it has only one, or English has as
+/// many or a third of all the words.
 pub(super) fn of_another_language(words: &[&str]) -> Option<Vec<bool>> {
     /// For each stop word, a bit for each language that has it.
-    static LANGUAGES: LazyLock<HashMap<String, u64>> = LazyLock::new(|| {
+    static LANGUAGES: LazyLock<HashMap<&str, u64>> = LazyLock::new(|| {
         let mut languages = HashMap::<_, u64>::default();
         // The list for Hindi in Latin letters is mostly English words. Another crate in the build
         // may turn on further lists, and a ranking must not depend on that.
         const CODES: &str =
             "ar az bn ca da de el es eu fi fr he hu id it kk ne nl no pt ro ru sl sq sv ta tr";
         for (bit, words) in CODES.split(' ').filter_map(stop_words::lookup).enumerate() {
-            for word in words {
-                let mut folded = String::new();
-                fold(word, &mut folded);
-                *languages.entry(folded).or_default() |= 1 << bit;
-            }
+            words.iter().for_each(|&word| *languages.entry(word).or_default() |= 1 << bit);
         }
         languages
     });
 
     let english = words.iter().filter(|word| is_english(word)).count();
+    if 3 * english >= words.len() {
+        return None;
+    }
     let languages: Vec<_> = words.iter().map(|&word| *LANGUAGES.get(word).unwrap_or(&0)).collect();
     let has = |bit: u32| languages.iter().map(move |languages| languages >> bit & 1 == 1);
     let candidates = u64::BITS - languages.iter().fold(0, |all, bits| all | bits).leading_zeros();

@@ -1,9 +1,12 @@
 //! The spellings of an index's words, and how to find those that resemble another.
 
 use super::script::{Class, class};
+use crate::search::cpu::with_simd;
 
 /// No longer word is compared with others. A hash in hexadecimal is this long.
 const LONGEST: usize = 64;
+/// A shorter ending is more often a rhyme than a part of a compound.
+const SHORTEST_ENDING: usize = 6;
 
 /// A list of words, with a signature of each for a quick first comparison.
 #[derive(Clone, Default)]
@@ -12,7 +15,7 @@ pub(in crate::search) struct Vocabulary {
     text: String,
     /// Where each ends in `text`.
     ends: Vec<u32>,
-    signatures: Vec<u32>,
+    signatures: Vec<Signature>,
 }
 
 impl Vocabulary {
@@ -22,7 +25,7 @@ impl Vocabulary {
             self.text.push_str(word);
             self.ends
                 .push(u32::try_from(self.text.len()).expect("a scope has under 4 GB of words"));
-            self.signatures.push(signature(word));
+            self.signatures.push(Signature::of(word));
         }
     }
 
@@ -30,24 +33,22 @@ impl Vocabulary {
         (0..self.ends.len()).map(|at| self.word(at))
     }
 
-    /// The words that may resemble `spelling`: those that have most of its pairs of letters, or of
-    /// whose pairs it has most.
-    pub(in crate::search) fn candidates<'a>(
+    /// Adds the words whose signature is `wanted` to `found`.
+    pub(in crate::search) fn find<'a>(
         &'a self,
-        spelling: &Spelling,
+        wanted: impl Fn(Signature) -> bool,
         found: &mut Vec<&'a str>,
     ) {
-        let (ours, count) = (spelling.signature, spelling.signature.count_ones());
-        let is_candidate = |theirs: u32| {
-            let shared = (ours & theirs).count_ones();
-            (shared >= 2) & (2 * shared >= count.min(theirs.count_ones() + 1))
-        };
-        pulp::Arch::new().dispatch(
+        const BLOCK: usize = u32::BITS as usize;
+        with_simd(
             #[inline(always)]
             || {
-                for (at, &theirs) in self.signatures.iter().enumerate() {
-                    if is_candidate(theirs) {
-                        found.push(self.word(at));
+                for (block, start) in self.signatures.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
+                    // With no early exit, this compiles to vector instructions.
+                    if block.iter().fold(false, |any, &signature| any | wanted(signature)) {
+                        let places =
+                            (start..).zip(block).filter(|&(_, &signature)| wanted(signature));
+                        found.extend(places.map(|(at, _)| self.word(at)));
                     }
                 }
             },
@@ -76,22 +77,38 @@ fn is_comparable(word: &str) -> bool {
     is_spaced && (3..=LONGEST).contains(&word.chars().take(LONGEST + 1).count())
 }
 
-/// A Bloom filter of the word's pairs of letters, with its first letter as one more. A pair has the
-/// same bit in either order, so swapped letters keep more of it.
-fn signature(word: &str) -> u32 {
-    let pairs = std::iter::once(' ').chain(word.chars()).zip(word.chars());
-    let bit = |(a, b): (char, char)| {
-        let pair = u32::from(a.min(b)) << 16 ^ u32::from(a.max(b));
-        1 << (pair.wrapping_mul(0x9E37_79B1) >> 27)
-    };
-    pairs.map(bit).fold(0, |signature, bit| signature | bit)
+/// A hash of a word's first letter in the highest bits, and a Bloom filter of its pairs of letters
+/// in the others. A pair has the same bit in either order, so swapped letters change little.
+#[derive(Clone, Copy)]
+pub(in crate::search) struct Signature(u32);
+
+impl Signature {
+    const PAIR_BITS: u32 = 27;
+
+    fn of(word: &str) -> Self {
+        let bit = |(a, b): (char, char)| {
+            let pair = u32::from(a.min(b)) << 16 ^ u32::from(a.max(b));
+            1 << (((pair.wrapping_mul(0x9E37_79B1) >> 16) * Self::PAIR_BITS) >> 16)
+        };
+        let pairs = word.chars().zip(word.chars().skip(1)).map(bit);
+        let initial = word.chars().next().map_or(0, u32::from) << Self::PAIR_BITS;
+        Self(pairs.fold(initial, |signature, bit| signature | bit))
+    }
+
+    fn initial(self) -> u32 {
+        self.0 >> Self::PAIR_BITS
+    }
+
+    fn pairs(self) -> u32 {
+        self.0 & ((1 << Self::PAIR_BITS) - 1)
+    }
 }
 
 /// A word of a query, ready to be compared with many others.
 pub(in crate::search) struct Spelling<'a> {
     word: &'a str,
     letters: Vec<char>,
-    signature: u32,
+    signature: Signature,
     /// A number or a code that differs in one place is another one.
     has_digit: bool,
 }
@@ -102,36 +119,68 @@ impl<'a> Spelling<'a> {
         is_comparable(word).then(|| Self {
             word,
             letters: word.chars().collect(),
-            signature: signature(word),
+            signature: Signature::of(word),
             has_digit: word.contains(char::is_numeric),
         })
     }
 
-    /// Whether this may be a misspelling of `other`: it starts with the same letter, and is within
-    /// an optimal string alignment distance of 1, or of 2 from nine letters on.
-    pub(in crate::search) fn is_typo_of(&self, other: &str) -> bool {
-        if self.has_digit || !other.starts_with(self.letters[0]) {
+    /// A quick test that nearly every word passes that this [is a typo of](Self::is_typo_of) or
+    /// [shares an affix with](Self::shares_an_affix), and few others.
+    pub(in crate::search) fn may_stand_for(&self) -> impl Fn(Signature) -> bool + Copy {
+        let (initial, ours) = (self.signature.initial(), self.signature.pairs());
+        let head = Signature::of(&self.letters.iter().take(4).collect::<String>()).pairs();
+        let may_be_an_ending = self.has_digit || self.letters.len() >= SHORTEST_ENDING;
+        // An edit changes two pairs.
+        let most_missing = if self.letters.len() < 8 { 2 } else { 4 };
+        move |other| {
+            let missing = ours & !other.pairs();
+            let is_near = (missing.count_ones() <= most_missing) | (missing & head == 0);
+            (is_near & (other.initial() == initial)) | (may_be_an_ending & (missing == 0))
+        }
+    }
+
+    /// The same for the words with which it may [share a stem](Self::shared_stem): one of the two
+    /// has half of the other's pairs.
+    pub(in crate::search) fn may_share_a_stem(&self) -> impl Fn(Signature) -> bool + Copy {
+        let ours = self.signature.pairs();
+        move |other| {
+            let (shared, theirs) =
+                ((ours & other.pairs()).count_ones(), other.pairs().count_ones());
+            let fewest = ours.count_ones().min(theirs);
+            (shared >= fewest.saturating_sub(1).clamp(1, 3)) & (2 * shared >= fewest)
+        }
+    }
+
+    /// Whether this may be `other` with up to so many `edits`, by the optimal string alignment
+    /// distance. It must start with the same letter, and have five letters for one edit or nine for two.
+    pub(in crate::search) fn is_typo_of(&self, other: &str, edits: usize) -> bool {
+        let (ours, theirs) = (self.letters.len(), other.chars().count());
+        if self.has_digit || ours.max(theirs) <= 4 * edits || ours.abs_diff(theirs) > edits {
             return false;
         }
-        let (ours, theirs) = (self.letters.len(), other.chars().count());
-        let allowed = match ours.max(theirs) {
-            ..5 => return false,
-            5..9 => 1,
-            9.. => 2,
-        };
-        ours.abs_diff(theirs) <= allowed && strsim::osa_distance(self.word, other) <= allowed
+        // The distance is slow to compute. One edit leaves all but two letters in a common prefix
+        // and suffix, and each edit brings in at most one new letter.
+        let prefix = common(self.word.chars(), other.chars());
+        let suffix = common(self.word.chars().rev(), other.chars().rev());
+        let new_letters = || other.chars().filter(|letter| !self.letters.contains(letter)).count();
+        prefix > 0
+            && (edits > 1 || prefix + suffix + 2 >= ours.max(theirs))
+            && new_letters() <= edits
+            && strsim::osa_distance(self.word, other) <= edits
     }
 
     /// Whether `other` starts as this word does, like `postgresql` for `postgres`, or ends with it.
     pub(in crate::search) fn shares_an_affix(&self, other: &str) -> bool {
         let length = self.letters.len();
-        let prefix = self.word.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+        let prefix = common(self.word.chars(), other.chars());
         if self.has_digit {
             return length >= 4 && (prefix == length || other.ends_with(self.word));
         }
         let is_whole = || prefix == length || prefix == other.chars().count();
-        // A short ending is more often a rhyme than a part of a compound.
-        prefix >= 5 || (prefix == 4 && is_whole()) || (length >= 6 && other.ends_with(self.word))
+
+        prefix >= 5
+            || (prefix == 4 && is_whole())
+            || (length >= SHORTEST_ENDING && other.ends_with(self.word))
     }
 
     /// How much of this word is a stem that it shares with `other`, from 0 to 1. The stem is their
@@ -157,4 +206,9 @@ impl<'a> Spelling<'a> {
         let is_stem = longest >= 4 || (!is_latin && longest == self.letters.len().min(theirs));
         if is_stem { longest as f32 / self.letters.len() as f32 } else { 0.0 }
     }
+}
+
+/// How many letters the two start with in common.
+fn common(ours: impl Iterator<Item = char>, theirs: impl Iterator<Item = char>) -> usize {
+    ours.zip(theirs).take_while(|(ours, theirs)| ours == theirs).count()
 }
