@@ -11,7 +11,7 @@ mod rank;
 mod text;
 mod vector;
 
-pub(crate) use calendar::Clock;
+pub(crate) use calendar::{Clock, names_a_time};
 pub(crate) use index::{Changes, Index};
 pub(crate) use rank::{Hit, Meaning, Search, newest, newest_between};
 pub use text::Language;

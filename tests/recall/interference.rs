@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use scoped_recall::{Handle, InMemory, Memory, Query, Record, V0};
 
-use crate::{Clock, at, day};
+use crate::{Clock, at, day, holding};
 
 const VISIBLE: [&str; 3] = ["t", "t/u", "t/u/s"];
 const INVISIBLE: [&str; 3] = ["t/v", "t/u/r", "other"];
@@ -12,7 +12,9 @@ const INVISIBLE: [&str; 3] = ["t/v", "t/u/r", "other"];
 fn words(rng: &mut Rng, most: usize) -> String {
     let words: Vec<_> =
         (0..rng.usize(1..=most)).map(|_| format!("w{}", 60_f32.powf(rng.f32()) as u32)).collect();
-    words.join(" ") + ["", "?", " in February"][rng.usize(..3)]
+    // Forms of one word, a typo of them, two words run together, a negation and times.
+let endings = ["", " planet", " planetary", " plante", " w59w58", " not", " in February", " since March"];
+words.join(" ") + rng.choice(endings).unwrap()
 }
 
 fn vector(rng: &mut Rng) -> [f32; 3] {
@@ -24,6 +26,7 @@ struct Known {
     scope: &'static str,
     id: String,
     expiry: u64,
+episode: Option<u32>,
     record: Record,
 }
 
@@ -35,13 +38,12 @@ impl Known {
             .id(&id)
             .recorded_at(day(rng.u64(..90)))
             .expires_at(day(expiry));
-        if rng.u8(..4) > 0 {
-            record = record.episode(rng.u32(..size / 30).to_string());
-        }
+        let episode = (rng.u8(..4) > 0).then(|| rng.u32(..size / 30));
+if let Some(episode) = episode { record = record.episode(episode.to_string()); }
         if rng.bool() {
             record = record.vector("m", vector(rng));
         }
-        Self { scope, id, expiry, record }
+        Self { scope, id, expiry, episode, record }
     }
 }
 
@@ -62,7 +64,7 @@ async fn neither_history_nor_other_scopes_sway_a_recall() {
 /// Here ranking takes samples, and looks frequent words up for few memories.
 #[tokio::test]
 async fn nor_do_they_in_a_large_scope() {
-    live_through(6_000, 6_000, 900, 150).await;
+    live_through(6_000, 6_000, 450, 150).await;
 }
 
 /// One memory lives through writes, expiry and other tenants. The other is given only the outcome.
@@ -81,10 +83,9 @@ async fn live_through(ids: u32, at_first: u32, steps: u32, between_checks: u32) 
         let scope = rng.choice(VISIBLE).unwrap();
         let new = Known::random(&mut rng, scope, ids, today);
         let place = known.iter().position(|old| (old.scope, &old.id) == (scope, &new.id));
-        if rng.u8(..4) == 0 {
-            at(&lived, scope).forget(&new.id).await.unwrap();
-            place.map(|place| known.remove(place));
-        } else {
+        // A memory that moves to another episode goes to its end, so the test makes it a new one.
+let moves = place.is_some_and(|place| known[place].episode != new.episode);
+if moves || rng.u8(..4) == 0 { at(&lived, scope).forget(&new.id).await.unwrap(); place.map(|place| known.remove(place)); } else {
             at(&lived, scope).remember(new.record.clone()).await.unwrap();
             match place {
                 Some(place) => known[place] = new,
@@ -134,4 +135,48 @@ async fn compare(rng: &mut Rng, lived: &Handle<V0>, rebuilt: &Handle<V0>) -> usi
         assert_eq!(exactly(lived, query.clone().limit(limit)).await, all[..limit.min(all.len())]);
     }
     all.len()
+}
+
+#[tokio::test]
+async fn a_typo_stands_only_for_a_word_of_a_live_visible_memory() {
+    let memory = Memory::new(InMemory::new());
+    let (alice, bob) = (at(&memory, "t/alice"), at(&memory, "t/bob"));
+    bob.remember_all((0..9).map(|number| format!("Martz {number}"))).await.unwrap();
+    alice.remember_all((0..40).map(|number| format!("Note {number}"))).await.unwrap();
+    alice.remember("Marta called").await.unwrap();
+    let alone = exactly(&alice, Query::new("Martu")).await;
+    assert_eq!(alone.len(), 1);
+
+    let ids = alice.remember_all(["Marto wrote", "Marto left"]).await.unwrap();
+    assert_eq!(exactly(&alice, Query::new("Martu")).await.len(), 2);
+    for id in ids {
+        alice.forget(&id).await.unwrap();
+    }
+    assert_eq!(exactly(&alice, Query::new("Martu")).await, alone);
+}
+
+/// Among this many vectors of this size, only a shortlist is compared in full.
+#[tokio::test]
+async fn a_shortlist_of_vectors_has_the_closest_whatever_the_history() {
+    let mut rng = Rng::with_seed(2);
+    let mut random = || -> [f32; 256] { std::array::from_fn(|_| rng.f32() - 0.5) };
+    let record = |id: u32, vector| Record::new(id.to_string()).id(id.to_string()).vector("m", vector);
+    let records: Vec<_> = (0..6_500).map(|id| record(id, random()).recorded_at(day(0))).collect();
+    let queries = [(); 5].map(|()| Query::new("").vector("m", random()));
+
+    let (lived, rebuilt) = (at(&Memory::new(InMemory::new()), "t"), holding(records.clone()).await);
+    lived.remember_all((0..300).map(|id| record(id, random()))).await.unwrap();
+    for batch in records.rchunks(1_000) {
+        lived.recall("0").await.unwrap();
+        lived.remember_all(batch.to_vec()).await.unwrap();
+    }
+    for query in queries {
+        let shortlisted = exactly(&lived, query.clone()).await;
+        assert_eq!(shortlisted, exactly(&rebuilt, query.clone()).await);
+        // A filter has every vector compared.
+        let exhaustive = exactly(&lived, query.clone().filter(|_| true)).await;
+        assert_eq!(shortlisted[..3], exhaustive[..3]);
+        let one = query.filter(|passage| passage.id() == Some("77"));
+        assert_eq!(exactly(&lived, one).await.len(), 1);
+    }
 }

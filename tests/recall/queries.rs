@@ -1,6 +1,6 @@
 //! Limits, filters, expiry and `standing`.
 
-use scoped_recall::{ErrorKind, InMemory, Memory, MemoryError, Passage, Query, Record, Scope, V1};
+use scoped_recall::{Budget, Message,ErrorKind, InMemory, Memory, MemoryError, Passage, Query, Record, Scope, V1};
 use serde_json::json;
 
 use crate::{Clock, at, day, holding, recalled, texts};
@@ -104,4 +104,75 @@ async fn a_very_deep_scope_sees_its_root() {
     let here = memory.at(&deep);
     let recall = tokio::spawn(async move { here.recall("tea").await }).await.unwrap().unwrap();
     assert_eq!(recall.passages()[0].distance(), Some(4_999));
+}
+
+#[tokio::test]
+async fn copies_of_a_text_are_one_passage_with_the_best_rank_and_the_newest_date() {
+    let memory = Memory::new(InMemory::new());
+    for (scope, text, days) in
+        [("t/u/s", "Likes  green tea", 1), ("t", "likes green tea.", 3), ("t/u", "LIKES GREEN TEA", 2)]
+    {
+        at(&memory, scope).remember(Record::new(text).recorded_at(day(days))).await.unwrap();
+    }
+    let here = at(&memory, "t/u/s");
+    here.remember(Record::new("Likes green tea a lot?").recorded_at(day(0))).await.unwrap();
+
+    let all = here.recall(Query::new("tea").limit(2)).await.unwrap();
+    assert_eq!(texts(&all), ["likes green tea.", "Likes green tea a lot?"]);
+    let nearest = here.recall(Query::new("tea").filter(|hit| hit.distance() == Some(0))).await.unwrap();
+    assert_eq!(texts(&nearest), ["Likes  green tea", "Likes green tea a lot?"]);
+    assert_eq!(all.passages()[0].score(), nearest.passages()[0].score());
+    assert_eq!(here.standing(9).await.unwrap().passages().len(), 2);
+}
+
+#[tokio::test]
+async fn a_question_asked_ten_times_does_not_crowd_out_the_answer() {
+    let here = holding(["The code of the side door is 4821"]).await;
+    for name in 0..10 {
+        here.conversation(name.to_string()).append([Message::user("Door code?")]).await.unwrap();
+    }
+    let found = recalled(&here, Query::new("door code").limit(2)).await;
+    assert_eq!(found, ["Door code?", "The code of the side door is 4821"]);
+}
+
+#[tokio::test]
+async fn a_copy_from_the_time_that_a_query_names_beats_a_newer_one() {
+    let copy = |days: u64| Record::new("Ran 5 km").episode(days.to_string()).recorded_at(day(days));
+    let recall = holding([copy(40), copy(200)]).await.recall("runs in February").await.unwrap();
+    assert_eq!(recall.passages()[0].recorded_at(), Some(day(40)));
+}
+
+#[tokio::test]
+async fn between_has_its_start_and_not_its_end() {
+    let here = holding((0..6).map(|days| Record::new(format!("tea {days}")).recorded_at(day(days)))).await;
+    here.remember(Record::new("coffee").episode("menu").recorded_at(day(2))).await.unwrap();
+    let between = |text: &str| Query::new(text).between(day(1), day(4));
+    assert_eq!(recalled(&here, between("tea")).await, ["tea 3", "tea 2", "tea 1"]);
+    assert_eq!(recalled(&here, between(" ")).await, ["tea 3", "coffee", "tea 2", "tea 1"]);
+    let not_the_newest = between("").limit(1).filter(|hit| hit.recorded_at() != Some(day(3)));
+    assert_eq!(recalled(&here, not_the_newest).await, ["coffee"]);
+    assert_eq!(recalled(&here, Query::new("").between(day(4), day(1))).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn excluding_leaves_out_the_history_and_nothing_else() {
+    let memory = Memory::new(InMemory::new());
+    let (user, session) = (at(&memory, "t/u"), at(&memory, "t/u/s"));
+    let early = format!("tea {}", "long ago ".repeat(40));
+    let chat = user.conversation("c");
+    chat.append([Message::user(&early), Message::assistant("tea noted")]).await.unwrap();
+    chat.append([Message::user("tea now"), Message::assistant("tea coming")]).await.unwrap();
+    let history = chat.history(Budget::bytes(200)).await.unwrap();
+    assert_eq!(history.len(), 2);
+
+    // These have the name and the orders of the history's messages.
+    let namesakes = |label| (0..4).map(move |order| format!("tea {label} {order}"));
+    session.conversation("c").append(namesakes("message").map(Message::user)).await.unwrap();
+    user.remember_all(namesakes("part").map(|text| Record::new(text).episode("c"))).await.unwrap();
+
+    let query = Query::new("tea").limit(99);
+    let mut expected = recalled(&session, query.clone()).await;
+    expected.retain(|text| text != "tea now" && text != "tea coming");
+    assert_eq!(expected.len(), 10);
+    assert_eq!(recalled(&session, query.excluding(&history)).await, expected);
 }

@@ -1,8 +1,10 @@
 //! What each signal does, and that none buries the plainly best match.
 
-use scoped_recall::{InMemory, Memory, Record};
+use std::time::Duration;
 
-use crate::{at, day, holding, recalled};
+use scoped_recall::{Handle, InMemory, Memory, Query, Record, V0};
+
+use crate::{Clock, at, day, holding, recalled};
 
 fn episode<'a>(name: &'a str, texts: &'a [&str]) -> impl Iterator<Item = Record> {
     texts.iter().map(move |text| Record::new(text).episode(name))
@@ -79,7 +81,7 @@ async fn the_speaker_or_subject_comes_before_a_mention() {
 }
 
 #[tokio::test]
-async fn a_date_orders_matches_and_finds_nothing_by_itself() {
+async fn a_date_beside_keywords_orders_what_they_find() {
     let trips = [("Trip to Rome", 10), ("Trip to Oslo", 70), ("Trip to Lima", 400)];
     let here = holding(trips.map(|(text, days)| Record::new(text).recorded_at(day(days)))).await;
     for (query, first) in [
@@ -95,7 +97,7 @@ async fn a_date_orders_matches_and_finds_nothing_by_itself() {
 }
 
 #[tokio::test]
-async fn ties_go_to_the_nearer_then_the_newer_then_by_id() {
+async fn ties_go_to_the_nearer_then_the_newer_then_by_text() {
     let memory = Memory::new(InMemory::new());
     for (scope, id, days) in [("t", "root", 9), ("t/u", "b", 1), ("t/u", "a", 1), ("t/u", "new", 2)]
     {
@@ -119,4 +121,101 @@ async fn a_better_match_beats_a_nearer_one() {
         recalled(&at(&memory, "t/u/s"), "refund policy").await[0],
         "Our refund policy is thirty days"
     );
+}
+
+#[tokio::test]
+async fn a_manual_does_not_crowd_out_a_users_own_facts() {
+    let memory = Memory::new(InMemory::new());
+    let part = |number: u32| match number % 100 {
+        0 => format!("Book a flight, form {number}"),
+        _ => format!("Order office supplies, form {number}"),
+    };
+    at(&memory, "t").remember_all((0..2_000).map(part)).await.unwrap();
+    at(&memory, "t").remember("Refunds for a cancelled flight take ten days").await.unwrap();
+    let own = "Alice wants an aisle seat on any flight that is longer than two hours";
+    let alice = at(&memory, "t/alice");
+    alice.remember(own).await.unwrap();
+
+    assert_eq!(recalled(&alice, "flight").await[0], own);
+    assert!(recalled(&alice, "refund of a cancelled flight").await[0].starts_with("Refunds"));
+}
+
+#[tokio::test]
+async fn a_long_reply_does_not_bury_a_short_message() {
+    let reply = |topic| format!("About {topic}: {}", "here is one more tip. ".repeat(60));
+    let (first, second) = (reply("budgets"), reply("travel"));
+    let chats = [["My budget is 900 euros", &first], ["Is the budget enough for five days in Rome?", &second]];
+    let here = holding(episode("a", &chats[0]).chain(episode("b", &chats[1]))).await;
+    assert_eq!(recalled(&here, "budget").await, [chats[0][0], chats[1][0], &first, &second]);
+}
+
+#[tokio::test]
+async fn of_two_similar_facts_the_newer_comes_first() {
+    let facts = [("Noor drives a Fiat", 0), ("Noor now drives a blue Volvo", 900)];
+    let dated = facts.map(|(text, days)| Record::new(text).recorded_at(day(days)));
+    let here = holding(others().map(|other| other.recorded_at(day(0))).chain(dated)).await;
+    assert_eq!(recalled(&here, "what does Noor drive").await[0], facts[1].0);
+    assert_eq!(recalled(&here, "does Noor drive a Fiat").await[0], facts[0].0);
+}
+
+/// At noon on Wednesday 15 March 2023.
+async fn diary() -> Handle<V0> {
+    let clock = Clock::new();
+    clock.set(day(73));
+    let here = at(&clock.memory(InMemory::new()), "t");
+    let entries = [
+        ("Cooked dal yesterday", 10),
+        ("Cooked a lentil soup", 45),
+        ("Signed the lease", 46),
+        ("Cooked a fish pie with peas", 66),
+        ("Cooked a risotto with wild mushrooms", 72),
+        ("Cooked eggs", 73),
+    ];
+    let records = entries.map(|(text, days)| Record::new(text).recorded_at(day(days)));
+    here.remember_all(records).await.unwrap();
+    here
+}
+
+#[tokio::test]
+async fn words_of_time_mean_what_they_say() {
+    let here = diary().await;
+    for (query, dish) in [
+        ("what did I cook yesterday?", "risotto"),
+        ("what did I cook last week?", "pie"),
+        ("what did I cook last month?", "soup"),
+        ("what did I cook before February?", "dal"),
+        ("what did I cook after 14 March?", "eggs"),
+        ("what did I cook last time?", "eggs"),
+    ] {
+        assert!(recalled(&here, query).await[0].contains(dish), "for {query:?}");
+    }
+    let since = recalled(&here, "cooking since 1 March").await;
+    assert!(since[3..].iter().all(|text| text.contains("dal") || text.contains("soup")));
+}
+
+#[tokio::test]
+async fn a_time_alone_finds_the_memories_of_that_time() {
+    let here = diary().await;
+    for (query, found) in [
+        ("2023-02-16", &["Signed the lease"][..]),
+        ("What happened on 16 February?", &["Signed the lease"]),
+        ("what did we talk about in February 2023", &["Signed the lease", "Cooked a lentil soup"]),
+        ("yesterday", &["Cooked a risotto with wild mushrooms"]),
+        ("What did we discuss last time?", &["Cooked a risotto with wild mushrooms"]),
+        ("2023-02-17", &[]),
+    ] {
+        assert_eq!(recalled(&here, query).await, found, "for {query:?}");
+    }
+    here.remember(Record::new("The rent is due on 17 April").recorded_at(day(0))).await.unwrap();
+    assert_eq!(recalled(&here, "17 April").await, ["The rent is due on 17 April"]);
+}
+
+#[tokio::test]
+async fn days_begin_in_the_time_zone_of_the_query() {
+    let here = diary().await;
+    let late = day(72) + Duration::from_secs(11 * 3_600);
+    here.remember(Record::new("Phoned Mei").recorded_at(late)).await.unwrap();
+    assert_eq!(recalled(&here, "today").await, ["Cooked eggs"]);
+    let in_taipei = Query::new("today").utc_offset_seconds(8 * 3_600);
+    assert_eq!(recalled(&here, in_taipei).await, ["Cooked eggs", "Phoned Mei"]);
 }

@@ -78,7 +78,10 @@ async fn another_word_is_not_found() {
         ("Version 1.5", "15"),
         ("Closed PROJ4711", "proj4712"),
         ("Saw 🇯🇲", "🇯🇵"),
-        ("The cat is on the mat", "where is the zebra"),
+        ("A bright light", "night"),
+("Order 48213", "48218"),
+("The category", "cat"),
+("The cat is on the mat", "where is the zebra"),
     ] {
         assert_eq!(recalled(&holding([text]).await, query).await, [""; 0], "for {query:?}");
     }
@@ -106,7 +109,7 @@ async fn the_whole_beats_its_parts() {
 }
 
 #[tokio::test]
-async fn common_words_count_when_they_are_all_there_is_or_a_name() {
+async fn stop_words_count_in_a_quotation_or_as_a_name() {
     let here =
         holding(["To be or not to be", "Will lives in Leeds now", "Ann lives in York"]).await;
     assert_eq!(recalled(&here, "to be or not to be").await, ["To be or not to be"]);
@@ -176,4 +179,63 @@ async fn no_mixture_of_characters_fails() {
         let text = format!("{noise} zebra");
         assert_eq!(recalled(&holding([&text]).await, &text).await, [text]);
     }
+}
+
+#[tokio::test]
+async fn a_word_is_found_by_a_near_spelling_a_part_or_another_form() {
+    for (text, query) in [
+        ("Booked the accommodation", "acommodation"),
+        ("Booked the accommodation", "acomodation"),
+        ("Ask Gabriel first", "Gabreil"),
+        ("Herr Möller ruft an", "Moeller"),
+        ("We deploy on Kubernetes", "kube"),
+        ("Ein neuer Mietvertrag", "Vertrag"),
+        ("See OrderRepository", "repository"),
+        ("See HTTPServer", "server"),
+        ("See order_repository", "OrderRepository"),
+        ("A disk of 512GB", "gb"),
+        ("Take 20 ml twice", "20ml"),
+        ("Ring 030 1234 5678", "03012345678"),
+        ("Ring 03012345678", "030 1234 5678"),
+        ("Card 4000123456789010", "9010"),
+        ("Built from 3fa94c1e77b0", "3fa94c1"),
+        ("Lost her tooth brush", "toothbrush"),
+        ("Lost her toothbrush", "tooth brush"),
+        (r#"{"note":"paid\nrefund in K\u00f6ln"}"#, "refund"),
+        (r#"{"note":"paid\nrefund in K\u00f6ln"}"#, "Köln"),
+        ("Она читает книгу", "книга"),
+        ("Evlerinde kaldık", "evler"),
+        ("قرأت الكتاب", "كتاب"),
+        ("הם גרים בירושלים", "ירושלים"),
+        ("वह ज़मीन पर है", "जमीन"),
+    ] {
+        let here = holding([text, "An unrelated note"]).await;
+        assert_eq!(recalled(&here, query).await, [text], "for {query:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_word_that_a_memory_has_is_not_taken_for_a_typo() {
+    let here = holding(["The desert is hot", "The dessert is sweet"]).await;
+    assert_eq!(recalled(&here, "dessert").await, ["The dessert is sweet"]);
+}
+
+#[tokio::test]
+async fn small_talk_recalls_nothing() {
+    let here = holding(["Why is that door open?", "Thanks to Ann, it is not", "OK, why not"]).await;
+    for query in ["why is that?", "Why not?", "WHY IS THAT", "ok, thanks!", "What should I do about it?"] {
+        assert_eq!(recalled(&here, query).await, [""; 0], "for {query:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_negation_orders_matches_and_finds_nothing() {
+    let here = holding(["Kim swims", "Bo doesn't swim", "Not today"]).await;
+    assert_eq!(recalled(&here, "who cannot swim").await, ["Bo doesn't swim", "Kim swims"]);
+}
+
+#[tokio::test]
+async fn the_stop_words_of_another_language_count_for_little() {
+    let here = holding(["Mi coche está en el taller", "Llaves: cajón"]).await;
+    assert_eq!(recalled(&here, "dónde están las llaves en mi casa").await[0], "Llaves: cajón");
 }

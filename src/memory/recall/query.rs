@@ -205,10 +205,15 @@ impl Query {
     /// Whether [`run`](Self::run) should leave the executor. An application's filter may be slow.
     pub(super) fn is_heavy(&self, embedded: bool, memories: usize) -> bool {
         let has_vector = embedded || self.vector.is_some();
-        let reads_each = has_vector || self.between.is_some() || self.limit > INLINE_RANKING;
+        let reads_each = || {
+            has_vector
+                || self.between.is_some()
+                || self.limit > INLINE_RANKING
+                || search::names_a_time(&self.text)
+        };
         self.filter.is_some()
             || self.text.len() > INLINE_RANKING
-            || (reads_each && memories > INLINE_RANKING)
+            || (memories > INLINE_RANKING && reads_each())
     }
 
     /// The answer among the `visible` indexes, which come nearest first, each with its distance.

@@ -65,6 +65,11 @@ impl Clock {
     }
 }
 
+/// Whether `query` has a phrase about time.
+pub(crate) fn names_a_time(query: &str) -> bool {
+    TimePhrase::find(query, Clock::new(Timestamp::from_micros(0), 0)).is_some()
+}
+
 /// The days of a `length` of time from `first` on.
 fn days_from(first: Date, length: Span) -> Range<Date> {
     first..first.saturating_add(length)

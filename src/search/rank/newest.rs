@@ -1,7 +1,7 @@
 //! Memories in order of time, with no query.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
 use std::ops::Range;
 
 use foldhash::HashSet;
@@ -26,20 +26,25 @@ pub(crate) fn newest_between<'a>(
 ) -> Vec<Hit<'a>> {
     let mut by_age = Vec::new();
     for (level, (index, _)) in visible.iter().enumerate() {
-        for (slot, features) in index.features.iter().enumerate() {
-            if features.is_some_and(|features| range.contains(&features.recorded_at))
-                && let Some(entry) = index.entry(slot)
-            {
-                by_age.push((entry.recorded_at, Reverse(level), entry.position, slot));
-            }
-        }
+        index.features.iter().enumerate().for_each(|(slot, features)| {
+            let time = features.map(|features| features.recorded_at).filter(|time| range.contains(time));
+            by_age.extend(time.map(|time| (time, level as u32, slot as u32)));
+        });
     }
     let mut by_age = BinaryHeap::from(by_age);
-    let hits = std::iter::from_fn(|| by_age.pop()).filter_map(|(_, Reverse(level), _, slot)| {
-        let (index, distance) = visible[level];
-        Some(Hit { entry: index.entry(slot)?, distance, score: None })
-    });
-    distinct(hits.filter(|&hit| accept(hit)), limit)
+    // Those of one instant are ordered by their entries, which are read only then.
+    let next_instant = || {
+        let &(instant, ..) = by_age.peek()?;
+        let mut hits = Vec::new();
+        while let Some(newest) = by_age.peek_mut().filter(|newest| newest.0 == instant) {
+            let (_, level, slot) = PeekMut::pop(newest);
+            let (index, distance) = visible[level as usize];
+            hits.extend(index.entry(slot as usize).map(|entry| Hit { entry, distance, score: None }));
+        }
+        hits.sort_by_cached_key(|hit| (hit.distance, Reverse(hit.entry.position)));
+        Some(hits)
+    };
+    distinct(std::iter::from_fn(next_instant).flatten().filter(|&hit| accept(hit)), limit)
 }
 
 /// The first hit with each text.

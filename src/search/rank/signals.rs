@@ -65,7 +65,9 @@ impl<'a> Signals<'a> {
         let closeness =
             meaning.and_then(|meaning| Closeness::new(meaning, visible, centring, exact));
 
-        let total_length: u64 = visible.iter().map(|(index, _)| index.total_length).sum();
+        let rarest = keywords.finding.iter().map(|keyword| keyword.weight).reduce(f32::max);
+let rarest = rarest.filter(|_| !finds_by_time);
+let total_length: u64 = visible.iter().map(|(index, _)| index.total_length).sum();
         let mut as_near = 0;
         let nearness = |&(index, distance): &Visible<'_>| {
             as_near += index.len();
@@ -77,7 +79,7 @@ impl<'a> Signals<'a> {
             bm25: Bm25::new(total_length.max(1) as f32 / memories as f32),
             meaning: closeness
                 .map(|closeness| (closeness, weights::MEANING * (matched + unmatched))),
-            timing: Timing::new(when, search.clock, visible),
+            timing: Timing::new(when, search.clock, rarest, visible),
             finds_by_time,
         })
     }

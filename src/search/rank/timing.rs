@@ -21,7 +21,8 @@ pub(super) struct Timing {
 }
 
 impl Timing {
-    pub(super) fn new(when: Option<When>, clock: Clock, visible: &[Visible<'_>]) -> Self {
+    /// `rarest` is the highest weight of any keyword that a date has to compete with.
+pub(super) fn new(when: Option<When>, clock: Clock, rarest: Option<f32>, visible: &[Visible<'_>]) -> Self {
         let newest_facts = visible.iter().filter_map(|(index, _)| index.facts().next());
         let newest_fact = newest_facts.map(|fact| fact.recorded_at).max();
         let mut timing =
@@ -30,7 +31,8 @@ impl Timing {
             timing.runs = visible.iter().map(|(index, _)| runs(period, index)).collect();
             let dated = timing.runs.iter().flatten().map(|(slots, _)| slots.len()).sum();
             let memories = visible.iter().map(|(index, _)| index.len()).sum();
-            timing.weight = weights::PERIOD * weights::idf(dated, memories);
+            let limit = rarest.map_or(f32::MAX, |weight| weights::PERIOD_LIMIT * weight);
+timing.weight = limit.min(weights::PERIOD * weights::idf(dated, memories));
         }
         timing
     }

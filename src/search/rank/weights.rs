@@ -43,6 +43,9 @@ const SELF_CONTAINED: f32 = 16.0;
 
 /// A date that the query names, against a keyword that is as rare.
 pub(super) const PERIOD: f32 = 2.5;
+/// But a date counts less than one use of the query's rarest keyword, so a trip to Lima in another
+/// month still answers "the trip to Lima in March". This is its limit, against that keyword.
+pub(super) const PERIOD_LIMIT: f32 = 1.4;
 /// The share of that for a memory in the margin around a written date.
 pub(super) const NEAR_PERIOD: f32 = 0.8;
 /// The factor for a memory on the wrong side of "before", "after" or "since".
