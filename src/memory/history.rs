@@ -9,7 +9,7 @@ use crate::chat::{Budget, Message, Role};
 use crate::error::MemoryError;
 use crate::scope::Path;
 use crate::store::StoreError;
-use crate::store::backend::{Address, Detail, Episode, Range, Row, Scan};
+use crate::store::backend::{Detail, Episode, Range, Row, Scan};
 
 /// The latest turns of a conversation, oldest first, from
 /// [`Conversation::history`](super::Conversation::history). It dereferences to `[Message]`.
@@ -21,7 +21,6 @@ use crate::store::backend::{Address, Detail, Episode, Range, Row, Scan};
 pub struct History {
     messages: Vec<Message>,
     owner: Path,
-    scope: Address,
     conversation: Arc<str>,
     /// Of the first message and the last.
     orders: Option<RangeInclusive<u64>>,
@@ -33,9 +32,9 @@ impl History {
         &self.owner
     }
 
-    /// Where its messages are stored: the scope, the conversation and their orders there.
-    pub(crate) fn span(&self) -> Option<(&Address, &Arc<str>, RangeInclusive<u64>)> {
-        Some((&self.scope, &self.conversation, self.orders.clone()?))
+    /// Where its messages are stored: the conversation, and their orders there.
+    pub(crate) fn span(&self) -> Option<(&Arc<str>, RangeInclusive<u64>)> {
+        Some((&self.conversation, self.orders.clone()?))
     }
 
     pub(super) async fn read<V>(
@@ -73,7 +72,7 @@ impl History {
         let orders = fitting.last().zip(fitting.first()).map(|(a, b)| a.order..=b.order);
         let messages = fitting.into_iter().rev().map(|kept| kept.message).collect();
         let owner = scope.erased().clone();
-        Ok(Self { messages, owner, scope: address, conversation: episode.name, orders })
+        Ok(Self { messages, owner, conversation: episode.name, orders })
     }
 }
 

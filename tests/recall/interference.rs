@@ -13,8 +13,9 @@ fn words(rng: &mut Rng, most: usize) -> String {
     let words: Vec<_> =
         (0..rng.usize(1..=most)).map(|_| format!("w{}", 60_f32.powf(rng.f32()) as u32)).collect();
     // Forms of one word, a typo of them, two words run together, a negation and times.
-let endings = ["", " planet", " planetary", " plante", " w59w58", " not", " in February", " since March"];
-words.join(" ") + rng.choice(endings).unwrap()
+    let endings =
+        ["", " planet", " planetary", " plante", " w59w58", " not", " in February", " since March"];
+    words.join(" ") + rng.choice(endings).unwrap()
 }
 
 fn vector(rng: &mut Rng) -> [f32; 3] {
@@ -26,7 +27,7 @@ struct Known {
     scope: &'static str,
     id: String,
     expiry: u64,
-episode: Option<u32>,
+    episode: Option<u32>,
     record: Record,
 }
 
@@ -39,7 +40,9 @@ impl Known {
             .recorded_at(day(rng.u64(..90)))
             .expires_at(day(expiry));
         let episode = (rng.u8(..4) > 0).then(|| rng.u32(..size / 30));
-if let Some(episode) = episode { record = record.episode(episode.to_string()); }
+        if let Some(episode) = episode {
+            record = record.episode(episode.to_string());
+        }
         if rng.bool() {
             record = record.vector("m", vector(rng));
         }
@@ -84,8 +87,11 @@ async fn live_through(ids: u32, at_first: u32, steps: u32, between_checks: u32) 
         let new = Known::random(&mut rng, scope, ids, today);
         let place = known.iter().position(|old| (old.scope, &old.id) == (scope, &new.id));
         // A memory that moves to another episode goes to its end, so the test makes it a new one.
-let moves = place.is_some_and(|place| known[place].episode != new.episode);
-if moves || rng.u8(..4) == 0 { at(&lived, scope).forget(&new.id).await.unwrap(); place.map(|place| known.remove(place)); } else {
+        let moves = place.is_some_and(|place| known[place].episode != new.episode);
+        if moves || rng.u8(..4) == 0 {
+            at(&lived, scope).forget(&new.id).await.unwrap();
+            place.map(|place| known.remove(place));
+        } else {
             at(&lived, scope).remember(new.record.clone()).await.unwrap();
             match place {
                 Some(place) => known[place] = new,
@@ -142,7 +148,7 @@ async fn a_typo_stands_only_for_a_word_of_a_live_visible_memory() {
     let memory = Memory::new(InMemory::new());
     let (alice, bob) = (at(&memory, "t/alice"), at(&memory, "t/bob"));
     bob.remember_all((0..9).map(|number| format!("Martz {number}"))).await.unwrap();
-    alice.remember_all((0..40).map(|number| format!("Note {number}"))).await.unwrap();
+    alice.remember_all((0..40).map(|number| format!("The note {number}"))).await.unwrap();
     alice.remember("Marta called").await.unwrap();
     let alone = exactly(&alice, Query::new("Martu")).await;
     assert_eq!(alone.len(), 1);
@@ -160,7 +166,8 @@ async fn a_typo_stands_only_for_a_word_of_a_live_visible_memory() {
 async fn a_shortlist_of_vectors_has_the_closest_whatever_the_history() {
     let mut rng = Rng::with_seed(2);
     let mut random = || -> [f32; 256] { std::array::from_fn(|_| rng.f32() - 0.5) };
-    let record = |id: u32, vector| Record::new(id.to_string()).id(id.to_string()).vector("m", vector);
+    let record =
+        |id: u32, vector| Record::new(id.to_string()).id(id.to_string()).vector("m", vector);
     let records: Vec<_> = (0..6_500).map(|id| record(id, random()).recorded_at(day(0))).collect();
     let queries = [(); 5].map(|()| Query::new("").vector("m", random()));
 

@@ -1,6 +1,8 @@
 //! Limits, filters, expiry and `standing`.
 
-use scoped_recall::{Budget, Message,ErrorKind, InMemory, Memory, MemoryError, Passage, Query, Record, Scope, V1};
+use scoped_recall::{
+    Budget, ErrorKind, InMemory, Memory, MemoryError, Message, Passage, Query, Record, Scope, V1,
+};
 use serde_json::json;
 
 use crate::{Clock, at, day, holding, recalled, texts};
@@ -109,9 +111,11 @@ async fn a_very_deep_scope_sees_its_root() {
 #[tokio::test]
 async fn copies_of_a_text_are_one_passage_with_the_best_rank_and_the_newest_date() {
     let memory = Memory::new(InMemory::new());
-    for (scope, text, days) in
-        [("t/u/s", "Likes  green tea", 1), ("t", "likes green tea.", 3), ("t/u", "LIKES GREEN TEA", 2)]
-    {
+    for (scope, text, days) in [
+        ("t/u/s", "Likes  green tea", 1),
+        ("t", "likes green tea.", 3),
+        ("t/u", "LIKES GREEN TEA", 2),
+    ] {
         at(&memory, scope).remember(Record::new(text).recorded_at(day(days))).await.unwrap();
     }
     let here = at(&memory, "t/u/s");
@@ -119,7 +123,8 @@ async fn copies_of_a_text_are_one_passage_with_the_best_rank_and_the_newest_date
 
     let all = here.recall(Query::new("tea").limit(2)).await.unwrap();
     assert_eq!(texts(&all), ["likes green tea.", "Likes green tea a lot?"]);
-    let nearest = here.recall(Query::new("tea").filter(|hit| hit.distance() == Some(0))).await.unwrap();
+    let nearest =
+        here.recall(Query::new("tea").filter(|hit| hit.distance() == Some(0))).await.unwrap();
     assert_eq!(texts(&nearest), ["Likes  green tea", "Likes green tea a lot?"]);
     assert_eq!(all.passages()[0].score(), nearest.passages()[0].score());
     assert_eq!(here.standing(9).await.unwrap().passages().len(), 2);
@@ -144,7 +149,8 @@ async fn a_copy_from_the_time_that_a_query_names_beats_a_newer_one() {
 
 #[tokio::test]
 async fn between_has_its_start_and_not_its_end() {
-    let here = holding((0..6).map(|days| Record::new(format!("tea {days}")).recorded_at(day(days)))).await;
+    let here =
+        holding((0..6).map(|days| Record::new(format!("tea {days}")).recorded_at(day(days)))).await;
     here.remember(Record::new("coffee").episode("menu").recorded_at(day(2))).await.unwrap();
     let between = |text: &str| Query::new(text).between(day(1), day(4));
     assert_eq!(recalled(&here, between("tea")).await, ["tea 3", "tea 2", "tea 1"]);
@@ -175,4 +181,15 @@ async fn excluding_leaves_out_the_history_and_nothing_else() {
     expected.retain(|text| text != "tea now" && text != "tea coming");
     assert_eq!(expected.len(), 10);
     assert_eq!(recalled(&session, query.excluding(&history)).await, expected);
+}
+
+#[tokio::test]
+async fn a_history_of_another_scope_is_refused_even_if_it_is_empty() {
+    let memory = Memory::new(InMemory::new());
+    let history =
+        at(&memory, "t/alice").conversation("c").history(Budget::bytes(200)).await.unwrap();
+    let error =
+        at(&memory, "t/bob").recall(Query::new("tea").excluding(&history)).await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Forbidden);
+    assert!(!error.to_string().contains("alice"), "{error}");
 }

@@ -144,7 +144,10 @@ async fn a_manual_does_not_crowd_out_a_users_own_facts() {
 async fn a_long_reply_does_not_bury_a_short_message() {
     let reply = |topic| format!("About {topic}: {}", "here is one more tip. ".repeat(60));
     let (first, second) = (reply("budgets"), reply("travel"));
-    let chats = [["My budget is 900 euros", &first], ["Is the budget enough for five days in Rome?", &second]];
+    let chats = [
+        ["My budget is 900 euros", &first],
+        ["Is the budget enough for five days in Rome?", &second],
+    ];
     let here = holding(episode("a", &chats[0]).chain(episode("b", &chats[1]))).await;
     assert_eq!(recalled(&here, "budget").await, [chats[0][0], chats[1][0], &first, &second]);
 }

@@ -79,9 +79,9 @@ async fn another_word_is_not_found() {
         ("Closed PROJ4711", "proj4712"),
         ("Saw 🇯🇲", "🇯🇵"),
         ("A bright light", "night"),
-("Order 48213", "48218"),
-("The category", "cat"),
-("The cat is on the mat", "where is the zebra"),
+        ("Order 48213", "48218"),
+        ("The category", "cat"),
+        ("The cat is on the mat", "where is the zebra"),
     ] {
         assert_eq!(recalled(&holding([text]).await, query).await, [""; 0], "for {query:?}");
     }
@@ -223,7 +223,9 @@ async fn a_word_that_a_memory_has_is_not_taken_for_a_typo() {
 #[tokio::test]
 async fn small_talk_recalls_nothing() {
     let here = holding(["Why is that door open?", "Thanks to Ann, it is not", "OK, why not"]).await;
-    for query in ["why is that?", "Why not?", "WHY IS THAT", "ok, thanks!", "What should I do about it?"] {
+    for query in
+        ["why is that?", "Why not?", "WHY IS THAT", "ok, thanks!", "What should I do about it?"]
+    {
         assert_eq!(recalled(&here, query).await, [""; 0], "for {query:?}");
     }
 }

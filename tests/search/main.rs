@@ -13,7 +13,9 @@ fn folder() -> PathBuf {
 #[test]
 fn a_missing_file_is_named_with_the_command_that_the_docs_give() {
     let error = LocalEmbedder::load(tempfile::tempdir().unwrap()).unwrap_err();
-    assert!(matches!(&error, ModelError::Unreadable { path, .. } if path.ends_with("tokenizer.json")));
+    assert!(
+        matches!(&error, ModelError::Unreadable { path, .. } if path.ends_with("tokenizer.json"))
+    );
     let mut manual = include_str!("../../docs/search.md").lines();
     let command = manual.find(|line| line.starts_with("curl ")).unwrap();
     assert!(error.to_string().ends_with(command), "{error}");
@@ -39,7 +41,8 @@ fn a_download_that_was_cut_short_is_named() {
 #[tokio::test]
 #[ignore = "needs the model"]
 async fn memories_are_found_by_meaning() {
-    let memory = Memory::<V0>::new(InMemory::new()).with_embedder(LocalEmbedder::load(folder()).unwrap());
+    let memory =
+        Memory::<V0>::new(InMemory::new()).with_embedder(LocalEmbedder::load(folder()).unwrap());
     let alice = memory.at(&scope!("acme/alice"));
     let facts = ["Alice is vegetarian", "Alice drives a Volvo", "Alice plays the cello"];
     alice.remember_all(facts).await.unwrap();
@@ -57,7 +60,8 @@ async fn any_text_gets_a_vector_that_no_other_text_sways() {
     let embedder = LocalEmbedder::load(folder()).unwrap();
     let longest = "猫 ".repeat(1 << 18);
     let together = embedder.embed(&["\0", &longest, "green tea", "🍕"]).await.unwrap();
-    let is_usable = |vector: &Vec<f32>| vector.len() == 384 && vector.iter().all(|value| value.is_finite());
+    let is_usable =
+        |vector: &Vec<f32>| vector.len() == 384 && vector.iter().all(|value| value.is_finite());
     assert!(together.iter().all(is_usable));
     assert_eq!(embedder.embed(&["green tea"]).await.unwrap()[0], together[2]);
 }

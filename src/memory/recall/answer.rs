@@ -35,7 +35,7 @@ pub(in crate::memory) fn standing<V: Version>(
 }
 
 async fn best<V: Version>(here: &Handle<V>, query: Query) -> Result<Vec<Passage>, MemoryError> {
-    query.check()?;
+    query.check(here.scope.erased())?;
     let recaller = &here.shared.recaller;
     let embedded = match query.text_to_embed(recaller.loader.cache.settings.language) {
         Some(text) => recaller.vectorizer.embed_query(text).await?,

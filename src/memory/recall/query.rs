@@ -8,8 +8,9 @@ use std::time::SystemTime;
 use crate::contribution::Passage;
 use crate::kind::MemoryKind;
 use crate::memory::{History, MemoryError, limits};
+use crate::scope::Path;
 use crate::search::{self, Clock, Hit, Index, Language, Meaning, Search};
-use crate::store::backend::{Address, Embedding, Timestamp};
+use crate::store::backend::{Embedding, Timestamp};
 
 /// Ranking leaves the executor if the query has more bytes than this, or if it must read more
 /// memories one by one. Either takes about a tenth of a millisecond.
@@ -50,20 +51,21 @@ pub struct Query {
     min_cosine: Option<f32>,
 }
 
-/// Some consecutive messages of one conversation.
+/// The messages of a history.
 #[derive(Clone)]
 struct Excluded {
-    scope: Address,
-    conversation: Arc<str>,
-    orders: RangeInclusive<u64>,
+    owner: Path,
+    /// The conversation, and their orders in it. `None` for an empty history.
+    span: Option<(Arc<str>, RangeInclusive<u64>)>,
 }
 
 impl Excluded {
     fn contains(&self, hit: Hit<'_>, passage: impl Fn(Hit<'_>) -> Passage) -> bool {
+        let Some((conversation, orders)) = &self.span else { return false };
         hit.entry.kind == MemoryKind::Message
-            && hit.entry.episode.as_ref() == Some(&self.conversation)
-            && hit.entry.order.is_some_and(|order| self.orders.contains(&order))
-            && passage(hit).scope().is_some_and(|scope| scope.path() == self.scope.path())
+            && hit.entry.episode.as_ref() == Some(conversation)
+            && hit.entry.order.is_some_and(|order| orders.contains(&order))
+            && passage(hit).text().owner() == Some(&self.owner)
     }
 }
 
@@ -91,6 +93,8 @@ impl Query {
     /// Leaves out the messages of `history`, which the model is shown anyway.
     ///
     /// The conversation's earlier messages can still be recalled. Each call adds to the last.
+    /// The recall is refused if the history was read in a scope that it cannot see, which catches
+    /// a history that was cached under the wrong key.
     ///
     /// ```
     /// use scoped_recall::{Budget, InMemory, Memory, Message, Query, V0, scope};
@@ -108,11 +112,8 @@ impl Query {
     /// # Ok(()) }
     /// ```
     pub fn excluding(mut self, history: &History) -> Self {
-        self.excluded.extend(history.span().map(|(scope, conversation, orders)| Excluded {
-            scope: scope.clone(),
-            conversation: conversation.clone(),
-            orders,
-        }));
+        let span = history.span().map(|(conversation, orders)| (conversation.clone(), orders));
+        self.excluded.push(Excluded { owner: history.owner().clone(), span });
         self
     }
 
@@ -177,7 +178,11 @@ impl Query {
         self
     }
 
-    pub(super) fn check(&self) -> Result<(), MemoryError> {
+    /// Checks the query for a recall in the scope `reader`.
+    pub(super) fn check(&self, reader: &Path) -> Result<(), MemoryError> {
+        for excluded in &self.excluded {
+            excluded.owner.require_text_visible_at(reader)?;
+        }
         if self.text.len() > limits::TEXT_BYTES {
             return Err(MemoryError::QueryTooLong {
                 bytes: self.text.len(),

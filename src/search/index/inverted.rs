@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::episodes::Context;
+use super::impacts::Impacts;
 use super::segment::{Posting, Segment};
-use super::{Map, map_bytes};
+use super::{Map, SharedVec, map_bytes};
 use crate::search::text::{Term, Vocabulary};
 
 /// Each segment is over this many times as large as the next. So there are few segments, and a
@@ -35,6 +37,15 @@ impl InvertedIndex {
         self.removed.get(&term).map_or(0, |&count| count as usize)
     }
 
+    /// Those of each part of a term's posting list.
+    pub(in crate::search) fn impacts(
+        &self,
+        term: Term,
+        contexts: &SharedVec<Context>,
+    ) -> impl Iterator<Item = Impacts> {
+        self.segments.iter().map(move |segment| segment.impacts(term, contexts))
+    }
+
     /// Readies the index to be asked for `terms`.
     pub(in crate::search) fn preload(&self, terms: impl Iterator<Item = Term> + Clone) {
         self.segments.iter().for_each(|segment| segment.preload(terms.clone()));
@@ -45,11 +56,12 @@ impl InvertedIndex {
         self.segments.iter().map(|segment| &segment.vocabulary)
     }
 
-    /// Adds a segment whose slots come after all others.
-    pub(super) fn add(&mut self, mut segment: Segment) {
+    /// Adds a segment whose slots come after all others. `contexts` must have those slots.
+    pub(super) fn add(&mut self, mut segment: Segment, contexts: &SharedVec<Context>) {
         while let Some(last) = self.segments.pop_if(|last| should_merge(last, segment.len())) {
             segment = last.merge(&segment);
         }
+        segment.store_impacts(contexts);
         self.segments.push(Arc::new(segment));
     }
 

@@ -9,6 +9,7 @@
 
 mod builder;
 mod episodes;
+mod impacts;
 mod indexed;
 mod inverted;
 mod segment;
@@ -22,6 +23,7 @@ use builder::{Outline, SegmentBuilder};
 use episodes::Episodes;
 pub(super) use episodes::FOLLOWERS;
 use foldhash::HashMap;
+pub(super) use impacts::Impacts;
 pub(crate) use indexed::Indexed;
 use inverted::InvertedIndex;
 pub(super) use segment::Posting;
@@ -259,16 +261,17 @@ impl Index {
         entries.sort_by_cached_key(|entry| (start(entry), entry.order));
 
         let (segment, outlines) = self.invert(&entries);
-        self.words.add(segment);
-        let keys = entries.iter().zip(self.slots()..).flat_map(|(entry, slot)| {
-            [Term::of_id(&entry.id), entry.fingerprint].map(|key| (key, Posting::new(slot, 1)))
-        });
-        self.keys.add(Segment::of_postings(keys.collect()));
-        self.vectors.extend(self.slots(), &entries);
-
         let outlined = || entries.iter().map(|entry| &**entry).zip(&outlines);
         let lengths: Vec<_> = outlined().map(|(entry, outline)| (entry, outline.length)).collect();
         self.episodes.extend(&lengths);
+
+        self.words.add(segment, &self.episodes.contexts);
+        let keys = entries.iter().zip(self.slots()..).flat_map(|(entry, slot)| {
+            [Term::of_id(&entry.id), entry.fingerprint].map(|key| (key, Posting::new(slot, 1)))
+        });
+        self.keys.add(Segment::of_postings(keys.collect()), &self.episodes.contexts);
+
+        self.vectors.extend(self.slots(), &entries);
         self.features.extend(outlined().map(|(entry, outline)| {
             let first_word = outline.first_word.unwrap_or_default();
             Some(Features { first_word, recorded_at: entry.recorded_at, kind: entry.kind })

@@ -1,7 +1,13 @@
 //! An immutable inverted index of a run of slots.
 
+use super::SharedVec;
+use super::episodes::Context;
+use super::impacts::Impacts;
 use crate::search::cpu::preload;
 use crate::search::text::{Term, Vocabulary};
+
+/// A posting list longer than this has its impacts stored. A shorter one is quick to read.
+const LONG_LIST: usize = 128;
 
 /// That a memory has a term: its slot, and the term's frequency in it.
 #[derive(Clone, Copy, Default)]
@@ -9,7 +15,7 @@ pub(in crate::search) struct Posting(u32);
 
 impl Posting {
     /// Further repeats would add little to a term's weight.
-    const MAX_FREQUENCY: u32 = 0b1111;
+    pub(super) const MAX_FREQUENCY: u32 = 0b1111;
     const SLOT_SHIFT: u32 = 4;
 
     pub(in crate::search) fn new(slot: usize, frequency: u32) -> Self {
@@ -36,6 +42,8 @@ pub(super) struct Segment {
     /// evenly filled, and finding one takes two reads where a binary search would take ten or more.
     buckets: Box<[u32]>,
     postings: Box<[Posting]>,
+    /// Of the long lists, by ascending term.
+    impacts: Box<[(Term, Impacts)]>,
     /// The spellings of the terms that are words.
     pub(super) vocabulary: Vocabulary,
 }
@@ -55,7 +63,13 @@ impl Segment {
             buckets[bucket + 1] += buckets[bucket];
         }
         vocabulary.shrink_to_fit();
-        Self { terms: terms.into(), buckets: buckets.into(), postings: postings.into(), vocabulary }
+        Self {
+            terms: terms.into(),
+            buckets: buckets.into(),
+            postings: postings.into(),
+            impacts: Box::default(),
+            vocabulary,
+        }
     }
 
     /// A segment with no vocabulary.
@@ -100,6 +114,18 @@ impl Segment {
         places.find(|&at| self.terms[at].0 == term).map_or(&[], |at| self.list(at))
     }
 
+    pub(super) fn store_impacts(&mut self, contexts: &SharedVec<Context>) {
+        let long = self.iter().filter(|(_, list)| list.len() > LONG_LIST);
+        self.impacts = long.map(|(term, list)| (term, Impacts::of(list, contexts))).collect();
+    }
+
+    pub(super) fn impacts(&self, term: Term, contexts: &SharedVec<Context>) -> Impacts {
+        match self.impacts.binary_search_by_key(&term, |&(term, _)| term) {
+            Ok(at) => self.impacts[at].1,
+            Err(_) => Impacts::of(self.get(term), contexts),
+        }
+    }
+
     /// Readies the segment to be asked for `terms`.
     pub(super) fn preload(&self, terms: impl Iterator<Item = Term> + Clone) {
         let starts = terms.map(|term| self.buckets[term.bucket(self.buckets.len() - 1)] as usize);
@@ -123,6 +149,7 @@ impl Segment {
             + size_of_val(&*self.terms)
             + size_of_val(&*self.buckets)
             + size_of_val(&*self.postings)
+            + size_of_val(&*self.impacts)
             + self.vocabulary.bytes()
     }
 

@@ -4,7 +4,10 @@ use super::keywords::Keyword;
 use super::signals::Signals;
 use super::weights;
 use crate::search::calendar::Fit;
-use crate::search::index::{FOLLOWERS, Index, Posting};
+use crate::search::index::{FOLLOWERS, Impacts, Index, Posting};
+
+/// Makes a bound safe against the rounding of sums.
+const ROUNDING: f32 = 0.9999;
 
 pub(super) struct Accumulator<'a> {
     index: &'a Index,
@@ -122,6 +125,14 @@ impl<'a> Accumulator<'a> {
         keywords.iter().filter_map(earned).fold(self.points[slot], |sum, earned| sum + earned)
     }
 
+    /// More than a keyword that does not spread gives any memory, by more than any rounding.
+    pub(super) fn upper_bound(&self, keyword: &Keyword<'_>) -> f32 {
+        let impacts =
+            keyword.matches.impacts(self.index, self.level).into_iter().flat_map(Impacts::iter);
+        let best = impacts.map(|(frequency, length)| self.signals.bm25.of(frequency, length));
+        keyword.weight * (best.fold(0.0, f32::max) + weights::DELTA + weights::EPISODE) / ROUNDING
+    }
+
     /// What a keyword that does not spread gives for each of its postings.
     fn earned(&self, keyword: &Keyword<'_>) -> impl Fn(Posting) -> f32 + use<'a> {
         let (weight, bm25, index) = (keyword.weight, self.signals.bm25, self.index);
@@ -185,7 +196,6 @@ impl<'a> Accumulator<'a> {
 
     /// No memory with this many points or fewer reaches `score`.
     pub(super) fn too_few_points_for(&self, score: f32) -> f32 {
-        const ROUNDING: f32 = 0.9999;
         let speaker =
             if self.signals.keywords.speakers.is_empty() { 1.0 } else { weights::SPEAKER };
         ROUNDING * score / (self.nearness * speaker) - self.most_added

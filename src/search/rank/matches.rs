@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Visible;
-use crate::search::index::{Index, Posting};
+use crate::search::index::{Impacts, Index, Posting};
 use crate::search::text::Term;
 
 /// The postings of one index, in parts, by ascending slot. Some may be those of removed memories.
@@ -28,11 +28,14 @@ pub(super) struct Matches<'a> {
     pub(super) lists: Vec<PostingList<'a>>,
     /// How many live memories those have together.
     pub(super) doc_freq: usize,
+    /// The term, if these are the lists of just one.
+    term: Option<Term>,
 }
 
 impl<'a> Matches<'a> {
     pub(super) fn of(term: Term, visible: &[Visible<'a>]) -> Self {
-        let mut matches = Self { lists: Vec::with_capacity(visible.len()), doc_freq: 0 };
+        let mut matches =
+            Self { lists: Vec::with_capacity(visible.len()), doc_freq: 0, term: Some(term) };
         for (index, _) in visible {
             let list = PostingList(index.words.postings(term).map(Cow::Borrowed).collect());
             matches.doc_freq +=
@@ -68,8 +71,17 @@ impl<'a> Matches<'a> {
         })
     }
 
+    /// Those of each part of the list for `index`, which is at `level` among the visible ones.
+    pub(super) fn impacts(&self, index: &Index, level: usize) -> Vec<Impacts> {
+        let contexts = &index.episodes.contexts;
+        match self.term {
+            Some(term) => index.words.impacts(term, contexts).collect(),
+            None => self.lists[level].parts().map(|part| Impacts::of(part, contexts)).collect(),
+        }
+    }
+
     fn computed(visible: &[Visible<'a>], postings: impl Fn(&Index) -> Vec<Posting>) -> Self {
-        let mut matches = Self { lists: Vec::new(), doc_freq: 0 };
+        let mut matches = Self { lists: Vec::new(), doc_freq: 0, term: None };
         for &(index, _) in visible {
             let mut postings = postings(index);
             if index.has_removed() {

@@ -27,7 +27,8 @@ pub(crate) fn newest_between<'a>(
     let mut by_age = Vec::new();
     for (level, (index, _)) in visible.iter().enumerate() {
         index.features.iter().enumerate().for_each(|(slot, features)| {
-            let time = features.map(|features| features.recorded_at).filter(|time| range.contains(time));
+            let time =
+                features.map(|features| features.recorded_at).filter(|time| range.contains(time));
             by_age.extend(time.map(|time| (time, level as u32, slot as u32)));
         });
     }
@@ -39,7 +40,11 @@ pub(crate) fn newest_between<'a>(
         while let Some(newest) = by_age.peek_mut().filter(|newest| newest.0 == instant) {
             let (_, level, slot) = PeekMut::pop(newest);
             let (index, distance) = visible[level as usize];
-            hits.extend(index.entry(slot as usize).map(|entry| Hit { entry, distance, score: None }));
+            hits.extend(index.entry(slot as usize).map(|entry| Hit {
+                entry,
+                distance,
+                score: None,
+            }));
         }
         hits.sort_by_cached_key(|hit| (hit.distance, Reverse(hit.entry.position)));
         Some(hits)

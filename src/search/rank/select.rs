@@ -12,7 +12,7 @@ use super::accumulator::{Accumulator, highest};
 use super::keywords::Keyword;
 use super::signals::Signals;
 use super::top::Top;
-use super::{Hit, Visible, weights};
+use super::{Hit, Visible};
 use crate::search::cpu::{preload, with_simd};
 use crate::search::index::Index;
 
@@ -40,22 +40,29 @@ pub(super) fn select<'a>(
         distance,
         accumulator: Accumulator::new(index, level, signals, spreading),
         non_essential: frequent,
+        upper_bounds: Vec::new(),
         block_maxima: Vec::new(),
         batch: Vec::with_capacity(BATCH + BLOCK),
     };
 
     // Meaning and time add to the memories that are found, so all those must be known.
     if index.len() <= SMALL || signals.meaning.is_some() || signals.timing.has_period() {
-        selection.read_essential(0.0);
+        selection.read(frequent.len());
         selection.accumulator.add_meaning();
         selection.accumulator.add_period();
+    } else {
+        selection
+            .upper_bounds
+            .extend(frequent.iter().map(|keyword| selection.accumulator.upper_bound(keyword)));
     }
     // The memories with the most points go first, to raise the threshold early.
     selection.find_block_maxima();
     selection.offer_above(just_under_the_best(&selection.block_maxima, top.limit()), top);
 
     let needed = selection.accumulator.too_few_points_for(top.threshold());
-    if selection.read_essential(NON_ESSENTIAL_SHARE * needed) {
+    let essential = selection.count_essential(NON_ESSENTIAL_SHARE * needed);
+    if essential > 0 {
+        selection.read(essential);
         selection.find_block_maxima();
     }
     selection.offer_above(0.0, top);
@@ -67,6 +74,8 @@ struct Selection<'a, 's> {
     accumulator: Accumulator<'s>,
     /// The keywords that the accumulator lacks, by descending weight.
     non_essential: &'s [Keyword<'s>],
+    /// For each of those, more than it gives any memory.
+    upper_bounds: Vec<f32>,
     /// For each block, the most points that any of its slots has.
     block_maxima: Vec<f32>,
     /// Slots to offer, each with room for an upper bound on its score.
@@ -74,24 +83,22 @@ struct Selection<'a, 's> {
 }
 
 impl<'a> Selection<'a, '_> {
-    /// Reads the lists of the rarest keywords, until the others can give at most `points`. Says
-    /// whether it read any.
-    fn read_essential(&mut self, points: f32) -> bool {
-        let (mut upper_bound, keywords) = (0.0, self.non_essential);
-        let is_within = |keyword: &&Keyword<'_>| {
-            upper_bound += weights::keyword_upper_bound() * keyword.weight;
-            upper_bound <= points
+    /// How many more lists must be read, so that the others can give at most `points`.
+    fn count_essential(&self, points: f32) -> usize {
+        let mut unread = 0.0;
+        let is_within = |upper_bound: &&f32| {
+            unread += *upper_bound;
+            unread <= points
         };
-        let staying = keywords.iter().rev().take_while(is_within).count();
-        let (essential, non_essential) = keywords.split_at(keywords.len() - staying);
-        essential.iter().for_each(|keyword| self.accumulator.add(keyword));
-        self.non_essential = non_essential;
-        !essential.is_empty()
+        self.upper_bounds.len() - self.upper_bounds.iter().rev().take_while(is_within).count()
     }
 
-    /// More than the non-essential keywords can give one memory.
-    fn unread_points(&self) -> f32 {
-        self.non_essential.iter().map(|word| weights::keyword_upper_bound() * word.weight).sum()
+    /// Adds the first `count` of the keywords that the accumulator lacks.
+    fn read(&mut self, count: usize) {
+        let (essential, non_essential) = self.non_essential.split_at(count);
+        essential.iter().for_each(|keyword| self.accumulator.add(keyword));
+        self.non_essential = non_essential;
+        self.upper_bounds.drain(..count.min(self.upper_bounds.len()));
     }
 
     fn find_block_maxima(&mut self) {
@@ -111,7 +118,8 @@ impl<'a> Selection<'a, '_> {
     /// Offers the memories with more points than `lowest` that can reach the threshold. The last
     /// slots go first, since they tend to be the newest and so to win ties.
     fn offer_above(&mut self, lowest: f32, top: &mut Top<'a, '_>) {
-        let (mut blocks_left, unread) = (self.block_maxima.len(), self.unread_points());
+        let (mut blocks_left, unread) =
+            (self.block_maxima.len(), self.upper_bounds.iter().sum::<f32>());
         while blocks_left > 0 {
             let floor = lowest.max(self.accumulator.too_few_points_for(top.threshold()) - unread);
             blocks_left = self.fill_batch(blocks_left, floor);

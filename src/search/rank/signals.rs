@@ -66,8 +66,8 @@ impl<'a> Signals<'a> {
             meaning.and_then(|meaning| Closeness::new(meaning, visible, centring, exact));
 
         let rarest = keywords.finding.iter().map(|keyword| keyword.weight).reduce(f32::max);
-let rarest = rarest.filter(|_| !finds_by_time);
-let total_length: u64 = visible.iter().map(|(index, _)| index.total_length).sum();
+        let rarest = rarest.filter(|_| !finds_by_time);
+        let total_length: u64 = visible.iter().map(|(index, _)| index.total_length).sum();
         let mut as_near = 0;
         let nearness = |&(index, distance): &Visible<'_>| {
             as_near += index.len();

@@ -22,7 +22,12 @@ pub(super) struct Timing {
 
 impl Timing {
     /// `rarest` is the highest weight of any keyword that a date has to compete with.
-pub(super) fn new(when: Option<When>, clock: Clock, rarest: Option<f32>, visible: &[Visible<'_>]) -> Self {
+    pub(super) fn new(
+        when: Option<When>,
+        clock: Clock,
+        rarest: Option<f32>,
+        visible: &[Visible<'_>],
+    ) -> Self {
         let newest_facts = visible.iter().filter_map(|(index, _)| index.facts().next());
         let newest_fact = newest_facts.map(|fact| fact.recorded_at).max();
         let mut timing =
@@ -32,7 +37,7 @@ pub(super) fn new(when: Option<When>, clock: Clock, rarest: Option<f32>, visible
             let dated = timing.runs.iter().flatten().map(|(slots, _)| slots.len()).sum();
             let memories = visible.iter().map(|(index, _)| index.len()).sum();
             let limit = rarest.map_or(f32::MAX, |weight| weights::PERIOD_LIMIT * weight);
-timing.weight = limit.min(weights::PERIOD * weights::idf(dated, memories));
+            timing.weight = limit.min(weights::PERIOD * weights::idf(dated, memories));
         }
         timing
     }

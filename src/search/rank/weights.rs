@@ -74,11 +74,6 @@ pub(super) fn idf(doc_freq: usize, memories: usize) -> f32 {
     ((memories as f64 + 1.0) / (doc_freq as f64 + 0.5)).ln() as f32
 }
 
-/// More than a keyword of weight 1 can give one memory, by more than any rounding.
-pub(super) fn keyword_upper_bound() -> f32 {
-    1.0 + K1 + DELTA + EPISODE
-}
-
 /// Whether a word says something about the memories around it. One that is in over a tenth of
 /// many memories is near all of them.
 pub(super) fn spreads(doc_freq: usize, memories: usize) -> bool {

@@ -6,9 +6,6 @@ use super::{Language, Role, Term, Tokenizer, english, stop_words};
 
 /// A query of nothing but stop words is taken for a quotation from this many words on.
 const SHORTEST_QUOTATION: usize = 5;
-/// Neighbouring keywords are also tried as one word in a query with at most this many. A longer one
-/// has enough others to go by.
-const MOST_JOINED: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::search) enum Usage {
@@ -107,8 +104,8 @@ impl QueryWord {
 /// and each run of numbers, as `202 555 0143`.
 fn joined_neighbours(words: &[&str], is_keyword: &[bool]) -> Vec<String> {
     let is_word = |at: usize| is_keyword[at] && words[at].is_ascii();
-    let is_short = is_keyword.iter().filter(|&&is_keyword| is_keyword).count() <= MOST_JOINED;
-    let pairs = (1..words.len()).filter(|&at| is_short && is_word(at - 1) && is_word(at));
+
+    let pairs = (1..words.len()).filter(|&at| is_word(at - 1) && is_word(at));
     let pairs = pairs.filter(|&at| !(is_number(words[at - 1]) && is_number(words[at])));
     let runs = words.chunk_by(|a, b| is_number(a) && is_number(b)).filter(|run| run.len() > 1);
     let digits = |run: &[&str]| run.concat().replace(|c: char| !c.is_ascii_digit(), "");

@@ -152,20 +152,20 @@ impl<'a> Spelling<'a> {
     }
 
     /// Whether this may be `other` with up to so many `edits`, by the optimal string alignment
-    /// distance. It must start with the same letter, and have five letters for one edit or nine for two.
+    /// distance. It must start with the same letter, and have five letters for one edit or eight for two.
     pub(in crate::search) fn is_typo_of(&self, other: &str, edits: usize) -> bool {
         let (ours, theirs) = (self.letters.len(), other.chars().count());
-        if self.has_digit || ours.max(theirs) <= 4 * edits || ours.abs_diff(theirs) > edits {
+        if self.has_digit || ours.max(theirs) <= 3 * edits + 1 || ours.abs_diff(theirs) > edits {
             return false;
         }
         // The distance is slow to compute. One edit leaves all but two letters in a common prefix
-        // and suffix, and each edit brings in at most one new letter.
+        // and suffix, and the bag distance is a lower bound.
         let prefix = common(self.word.chars(), other.chars());
         let suffix = common(self.word.chars().rev(), other.chars().rev());
-        let new_letters = || other.chars().filter(|letter| !self.letters.contains(letter)).count();
+
         prefix > 0
             && (edits > 1 || prefix + suffix + 2 >= ours.max(theirs))
-            && new_letters() <= edits
+            && bag_distance(self.word, other) <= edits
             && strsim::osa_distance(self.word, other) <= edits
     }
 
@@ -211,4 +211,14 @@ impl<'a> Spelling<'a> {
 /// How many letters the two start with in common.
 fn common(ours: impl Iterator<Item = char>, theirs: impl Iterator<Item = char>) -> usize {
     ours.zip(theirs).take_while(|(ours, theirs)| ours == theirs).count()
+}
+
+/// At least so many letters of one word are missing from the other, in any order.
+fn bag_distance(ours: &str, theirs: &str) -> usize {
+    let mut surplus = [0_i8; 32];
+    ours.chars().for_each(|letter| surplus[letter as usize % 32] += 1);
+    theirs.chars().for_each(|letter| surplus[letter as usize % 32] -= 1);
+    let excess =
+        |sign: i8| surplus.iter().map(|&count| (sign * count).max(0) as usize).sum::<usize>();
+    excess(1).max(excess(-1))
 }

@@ -1,0 +1,25 @@
+//! What bounds the scores in a posting list, as Lucene's impacts do.
+
+use super::episodes::Context;
+use super::{Posting, SharedVec};
+
+/// For each frequency, the length of the shortest text that has the term so often.
+#[derive(Clone, Copy)]
+pub(in crate::search) struct Impacts([Option<u16>; Posting::MAX_FREQUENCY as usize + 1]);
+
+impl Impacts {
+    pub(in crate::search) fn of(postings: &[Posting], contexts: &SharedVec<Context>) -> Self {
+        let mut impacts = Self([None; _]);
+        for posting in postings {
+            let length = contexts[posting.slot()].length;
+            let shortest = &mut impacts.0[posting.frequency() as usize];
+            *shortest = Some(shortest.map_or(length, |shortest| shortest.min(length)));
+        }
+        impacts
+    }
+
+    /// Frequencies with lengths. No posting scores higher than the best of these.
+    pub(in crate::search) fn iter(self) -> impl Iterator<Item = (u32, u16)> {
+        (0..).zip(self.0).filter_map(|(frequency, length)| Some((frequency, length?)))
+    }
+}
