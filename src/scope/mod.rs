@@ -29,5 +29,3 @@ pub use version::{SameVersion, V0, V1, Version};
 pub(crate) use never::Never;
 pub(crate) use path::Path;
 pub(crate) use stated::deserialize_parsed;
-
-pub(crate) use crate::error::Shown;
