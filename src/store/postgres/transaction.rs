@@ -95,7 +95,8 @@ impl Transaction for PgTransaction {
         Box::pin(async move {
             let timeout = self.db.timeout;
             match (&self.state, lock) {
-                (State::NotBegun, Lock::Optimistic) => {
+                // Behind a pooler each statement needs a transaction, so one for all is quicker.
+                (State::NotBegun, Lock::Optimistic) if self.db.keeps_statements => {
                     self.state = wait_for(timeout, self.begin_optimistic(scope)).await?;
                 }
                 (State::NotBegun, _) => self.state = self.begin_locked(scope, lock).await?,
