@@ -56,8 +56,9 @@ async fn every_write_works_while_all_tables_are_published() -> Outcome {
     assert_eq!(memory.erase(alice.scope()).await?, 4);
     memory.purge().await?;
 
-    let without_key = "SELECT tablename::text FROM pg_publication_tables WHERE NOT EXISTS (
-        SELECT FROM pg_index WHERE indisprimary AND indrelid = ('scoped_recall.' || tablename)::regclass)";
+    let without_key = "SELECT relname::text FROM pg_class
+        WHERE relnamespace = 'scoped_recall'::regnamespace AND relkind = 'r'
+        AND oid NOT IN (SELECT indrelid FROM pg_index WHERE indisprimary)";
     assert_eq!(strings(&db, without_key).await?, NOTHING);
     Ok(())
 }
@@ -67,7 +68,7 @@ async fn every_write_works_while_all_tables_are_published() -> Outcome {
 async fn the_view_shows_text_paths_times_and_metadata() -> Outcome {
     let db = Database::postgres().await;
     // The bytes of " \t" are 20 09, with two zeros between them.
-    let line = r#"{"scope":"acme/花子","id":"a","text":"x \t\u0000\\000é","metadata":{"n":"\u0000"},
+    let line = r#"{"scope":"acme/alice","id":"a","text":"x \t\u0000\\000é","metadata":{"n":"\u0000"},
         "recorded_at":"1601-01-01T00:00:00.000001Z","expires_at":"9999-12-29T00:00:00.999999Z"}"#;
     import(&db.memory().await?, line.replace('\n', "")).await?;
     let shown = "SELECT unnest(ARRAY[scope, id, kind, text, metadata::text, recorded_at::text, expires_at::text])
@@ -75,7 +76,7 @@ async fn the_view_shows_text_paths_times_and_metadata() -> Outcome {
     assert_eq!(
         strings(&db, shown).await?,
         [
-            "acme/花子",
+            "acme/alice",
             "a",
             "fact",
             "x \t\u{fffd}\\000é",

@@ -1,10 +1,14 @@
 -- Turns the tables of format 1 into those of format 2, and drops its functions.
 
 DO $$
+DECLARE
+    tables_owner name := (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = 'scoped_recall.memories'::regclass);
 BEGIN
-    -- What is created here must belong to the owner of the tables, also when a superuser runs it.
-    PERFORM set_config('role', pg_get_userbyid(relowner), true)
-    FROM pg_class WHERE oid = 'scoped_recall.memories'::regclass;
+    IF NOT pg_has_role(tables_owner, 'USAGE') THEN
+        RAISE insufficient_privilege USING MESSAGE = format('the tables belong to %I', tables_owner);
+    END IF;
+    -- What is created here must belong to that role too, also when a superuser runs it.
+    PERFORM set_config('role', tables_owner, true);
 
     -- Processes that are still running take these locks in either order. After a deadlock with
     -- one of them, the block gives its locks back and starts again.
