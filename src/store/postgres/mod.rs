@@ -64,10 +64,9 @@ impl Postgres {
     /// # Errors
     ///
     /// - [`Unreachable`](StoreError::Unreachable) if no server answers.
-    /// - [`CannotOpen`](StoreError::CannotOpen) if the URL is malformed, has an unknown key or names
-    ///   a read replica.
-    /// - [`Misconfigured`](StoreError::Misconfigured), which names a wrong password, database, grant
-    ///   or certificate.
+    /// - [`CannotOpen`](StoreError::CannotOpen) if the URL is malformed or names a read replica.
+    /// - [`Misconfigured`](StoreError::Misconfigured), which names an unknown key of the URL, or a
+    ///   wrong password, database, grant or certificate.
     /// - [`Foreign`](StoreError::Foreign), [`NewerFormat`](StoreError::NewerFormat) or
     ///   [`Damaged`](StoreError::Damaged) if the schema holds something else, which is left untouched.
     pub async fn connect(url: &str) -> Result<Self, StoreError> {

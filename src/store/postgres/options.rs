@@ -83,7 +83,7 @@ impl PostgresOptions {
         let writers = Arc::new(Writers::new(source.size()));
         let mut db = Database { source, timeout: self.timeout, keeps_statements: false };
         schema::prepare(&db).await?;
-        db.keeps_statements = pooler::is_absent(&db).await?;
+        db.keeps_statements = pooler::keeps_statements(&db).await?;
         Ok(Postgres { db, writers })
     }
 }

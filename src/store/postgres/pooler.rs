@@ -8,10 +8,21 @@ use super::decode::last;
 use super::error::Result;
 use super::statement::Statement;
 
-/// `sqlx` sends its `DateStyle` when it connects. The server records that the value came from the
-/// client only if no pooler stands between them, because a pooler's backends are older than its
-/// clients.
-pub(super) async fn is_absent(db: &Database) -> Result<bool> {
-    let ask = "SELECT source = 'client' AS is_direct FROM pg_settings WHERE name = 'DateStyle'";
-    last(&db.start(Statement::script(ask), None).await?.1, "is_direct")
+/// `sqlx` sends a `DateStyle` when it connects. A pooler opens its backends without one, so the
+/// server knows that the value came from the client only if nothing stands between them.
+const IS_DIRECT: &str = "SELECT source = 'client' AS yes FROM pg_settings WHERE name = 'DateStyle'";
+
+/// `sqlx` keeps none if its statement cache was turned off, as is usual behind a pooler.
+const KEPT_ONE: &str = "SELECT EXISTS (TABLE pg_prepared_statements) AS yes";
+
+pub(super) async fn keeps_statements(db: &Database) -> Result<bool> {
+    if !last::<bool>(&db.start(Statement::script(IS_DIRECT), None).await?.1, "yes")? {
+        return Ok(false);
+    }
+    let keeping = Database { keeps_statements: true, ..db.clone() };
+    let (mut connection, _) = keeping.begin("", None).await?;
+    connection.run(Statement::call("enter").arg(db.timeout_ms())).await?;
+    let kept = connection.run(Statement::script(KEPT_ONE)).await?;
+    connection.commit().await?;
+    last(&kept, "yes")
 }

@@ -24,7 +24,15 @@ pub(super) fn parse(url: &str) -> Result<PgConnectOptions> {
     }
     let url = Url::parse(url).map_err(|error| refuse(error.into()))?;
     if let Some((key, _)) = url.query_pairs().find(|(key, _)| !is_known(key)) {
-        return Err(refuse(format!("it has the unknown key {key:?}; the keys are: {KEYS}").into()));
+        // After a `?` in the password, the rest of it passes for keys.
+        let may_be_password = url.as_str().rfind('@') > url.as_str().find('?');
+        let key = if may_be_password { String::new() } else { format!(" {key:?}") };
+        return Err(StoreError::Misconfigured {
+            problem: format!("the PostgreSQL URL has an unknown key{key}"),
+            fix: "remove it, or correct its spelling; the keys for TLS are sslmode, sslrootcert, \
+                  sslcert and sslkey",
+            source: None,
+        });
     }
     let options = PgConnectOptions::from_url(&url).map_err(|error| refuse(error.into()))?;
     // No column holds a float, and PgBouncer refuses a client that sets this.

@@ -24,12 +24,15 @@ async fn a_bad_url_is_refused_without_its_password() {
 async fn an_unknown_key_is_refused_by_name_before_any_connection() -> Outcome {
     let server = TcpListener::bind("127.0.0.1:0")?;
     server.set_nonblocking(true)?;
-    for (key, value) in [("ssl_mode", "verify-full"), ("pasword", "hunter2")] {
-        let url = format!("postgres://me@{}/db?{key}={value}", server.local_addr()?);
+    let address = server.local_addr()?;
+    for (url, words) in [
+        (format!("postgres://me@{address}/db?ssl_mode=verify-full"), "unknown key \"ssl_mode\""),
+        (format!("postgres://me@{address}/db?pasword=hunter2"), "unknown key \"pasword\""),
+        (format!("postgres://{address}?hunter2@{address}/db"), "unknown key"),
+    ] {
         let error = Postgres::connect(&url).await.unwrap_err();
-        assert!(matches!(error, StoreError::CannotOpen { .. }), "{error:?}");
-        let shown = format!("{error:?}");
-        assert!(shown.contains(key) && !shown.contains(value), "{shown}");
+        assert!(!format!("{error:?}").contains("hunter2"), "{error:?}");
+        assert_names(error, words);
     }
     assert!(server.accept().is_err());
     Ok(())
@@ -88,6 +91,17 @@ async fn a_wrong_password_database_or_grant_is_each_named() -> Outcome {
     assert_eq!(memory.erase(here.scope()).await?, 1);
     assert_names(memory.purge().await.unwrap_err(), "owner");
     Ok(())
+}
+
+#[tokio::test]
+#[ignore = "needs a server: run .ci/postgres"]
+async fn a_host_that_is_not_known_to_be_local_gets_no_plain_connection() -> Outcome {
+    let db = Database::postgres().await;
+    // The pooler has no TLS. The resolver reads 127.1 as 127.0.0.1, but the store takes it for a name.
+    let url = at_port(db.url(), server("POOLER")).replace("127.0.0.1", "127.1");
+    let error = Postgres::connect(&url.replace("?sslmode=disable", "")).await.unwrap_err();
+    assert_names(error, "no TLS connection");
+    Ok(Postgres::connect(&url).await.map(drop)?)
 }
 
 #[cfg(feature = "postgres-ring")]

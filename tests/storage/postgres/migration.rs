@@ -8,7 +8,7 @@ use sqlx::Executor;
 
 use super::relay::Relay;
 use super::*;
-use crate::transfer::assert_reads_format_1;
+use crate::transfer::{assert_reads_format_1, assert_reads_format_2};
 
 const FORMAT_1: &str = include_str!("../fixtures/format-1.sql");
 
@@ -32,6 +32,17 @@ async fn format_1() -> Outcome<Database> {
 async fn snapshot(db: &Database) -> Outcome<Vec<String>> {
     let rows = "SELECT m::text FROM scoped_recall.memories m ORDER BY 1";
     Ok([strings(db, CATALOG).await?, strings(db, rows).await?].concat())
+}
+
+#[tokio::test]
+#[ignore = "needs a server: run .ci/postgres"]
+async fn format_2_opens_whole_and_is_like_a_new_store() -> Outcome {
+    let (db, new) = (Database::postgres().await, Database::postgres().await);
+    psql(db.url(), include_str!("../fixtures/format-2.sql")).await?;
+    tokio::try_join!(db.memory(), new.memory())?;
+    // This fails if the SQL is changed without a new format, which existing stores would miss.
+    assert_eq!(strings(&db, CATALOG).await?, strings(&new, CATALOG).await?);
+    assert_reads_format_2(&db).await
 }
 
 #[tokio::test]

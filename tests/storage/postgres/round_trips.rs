@@ -48,6 +48,21 @@ async fn a_write_takes_two_even_among_others_to_its_scope() -> Outcome {
 
 #[tokio::test]
 #[ignore = "needs a server: run .ci/postgres"]
+async fn without_prepared_statements_a_recall_takes_four_and_a_write_six() -> Outcome {
+    let db = Database::postgres().await;
+    let uncached = format!("{}&statement-cache-capacity=0", db.url());
+    for url in [at_port(db.url(), server("POOLER")), uncached] {
+        let relay = Relay::to(&url)?;
+        let here = Memory::<V0>::new(Postgres::connect(&relay.url).await?).at(&scope!("acme"));
+        assert_eq!(relay.round_trips(here.remember(Record::new("a note").episode("e"))).await?, 6);
+        here.recall("loads the scope").await?;
+        assert_eq!(relay.round_trips(here.recall("note")).await?, 4);
+    }
+    Ok(())
+}
+
+#[tokio::test]
+#[ignore = "needs a server: run .ci/postgres"]
 async fn a_warm_turn_takes_five() -> Outcome {
     let db = Database::postgres().await;
     let (relay, memory) = relayed(&db).await?;
