@@ -85,7 +85,7 @@ async fn a_text_whose_first_id_was_taken_is_still_one_memory() -> Outcome {
     let here = db.memory().await?.at(&scope!("acme"));
     assert_eq!(here.remember("likes tea").await?, &*second_id);
     assert_eq!(listed(&here).await?, ["The printer jams", "edited", "likes tea"]);
-    Ok(())
+    assert_reads_format_2(&db).await
 }
 
 #[tokio::test]
@@ -152,8 +152,8 @@ async fn a_role_that_may_not_alter_tables_is_told_to_open_once_as_the_owner() ->
     // After a superuser has migrated, the role needs no new grant and the owner owns everything.
     db.memory().await?;
     let here = Memory::<V0>::new(Postgres::connect(&url).await?).at(&scope!("acme"));
-    here.conversation("c").append([Message::user("hello")]).await?;
-    assert_eq!(recalled(&here, "hello").await?, ["hello"]);
+    here.conversation("c").append([Message::user("pelican")]).await?;
+    assert_eq!(recalled(&here, "pelican").await?, ["pelican"]);
     Ok(Memory::<V0>::new(Postgres::connect(&owners_url).await?).purge().await?)
 }
 
