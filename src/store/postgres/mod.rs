@@ -1,6 +1,12 @@
 //! A store in PostgreSQL.
+//!
+//! Each call of the port is one call of a function in `sql/`, which `read` and `write` put together
+//! and `decode` takes apart. Below them, `database` takes a connection from a `source`, and
+//! `connection` sees each statement through. A `transaction` is admitted by `writers`, and then
+//! either takes `locks` or is `optimistic`.
 
 mod connection;
+mod database;
 mod decode;
 mod encode;
 mod error;
@@ -24,7 +30,7 @@ use std::sync::Arc;
 
 use sqlx::PgPool;
 
-use self::connection::Database;
+use self::database::Database;
 pub use self::options::PostgresOptions;
 use self::transaction::PgTransaction;
 use self::writers::Writers;

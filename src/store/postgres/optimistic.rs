@@ -4,7 +4,8 @@
 //! one that was read, applies the update and commits. Anything that does not fit this shape is a
 //! [`Conflict`](StoreError::Conflict), and the caller starts again under a lock.
 
-use super::connection::{Connection, Database};
+use super::connection::Connection;
+use super::database::Database;
 use super::error::Result;
 use super::locks::AdvisoryLocks;
 use super::statement::Statement;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use sqlx::PgPool;
 
-use super::connection::Database;
+use super::database::Database;
 use super::source::Source;
 use super::writers::Writers;
 use super::{Postgres, pooler, schema, url};

@@ -3,7 +3,7 @@
 //! A pooler in transaction mode lends another backend to each transaction. A statement's name may
 //! mean another client's statement there, which would then run with this one's arguments.
 
-use super::connection::Database;
+use super::database::Database;
 use super::decode::last;
 use super::error::Result;
 use super::statement::Statement;

@@ -6,7 +6,9 @@
 
 use std::time::Duration;
 
-use super::connection::Database;
+use sqlx::postgres::PgRow;
+
+use super::database::Database;
 use super::decode;
 use super::error::{Result, needs_privilege};
 use super::statement::Statement;
@@ -25,10 +27,11 @@ pub(super) async fn purge(db: &Database) -> Result<()> {
     let purge = async {
         let empty_log =
             "DELETE FROM scoped_recall.log; SELECT pg_current_xact_id()::xid::text::bigint AS xid";
-        let xid = decode::last(&transact(db, empty_log).await?, "xid")?;
+        let xid = decode::last(&run_in_transaction(db, empty_log).await?, "xid")?;
         wait_for_older_snapshots(db, xid).await?;
         for table in TABLES {
-            transact(db, &format!("CLUSTER scoped_recall.{table} USING {table}_pkey")).await?;
+            run_in_transaction(db, &format!("CLUSTER scoped_recall.{table} USING {table}_pkey"))
+                .await?;
         }
         Ok(())
     };
@@ -38,7 +41,7 @@ pub(super) async fn purge(db: &Database) -> Result<()> {
     ))
 }
 
-async fn transact(db: &Database, script: &str) -> Result<Vec<sqlx::postgres::PgRow>> {
+async fn run_in_transaction(db: &Database, script: &str) -> Result<Vec<PgRow>> {
     let lock_wait = db.timeout_ms().min(LONGEST_LOCK_WAIT_MS);
     let settings = format!("SET LOCAL lock_timeout = {lock_wait}; SET LOCAL statement_timeout = 0");
     let (mut connection, _) = db.begin_write(&settings, None).await?;

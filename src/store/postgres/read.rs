@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use sqlx::postgres::PgRow;
 
-use super::connection::Database;
+use super::database::Database;
 use super::decode;
 use super::encode::{self, bigint, each};
 use super::error::Result;

@@ -1,6 +1,7 @@
 //! Recognising the schema, and creating or migrating it once however many processes start together.
 
-use super::connection::{Connection, Database};
+use super::connection::Connection;
+use super::database::Database;
 use super::decode::last;
 use super::error::{Result, needs_privilege, place};
 use super::locks::LOCK_CLASS;

@@ -84,8 +84,8 @@ impl Source {
         }
     }
 
-    /// How many more lost connections a caller may meet after [`close_idle`](Self::close_idle).
-    pub(super) fn suspects(&self) -> u32 {
+    /// How many connections may be lost too, and are out of reach of [`close_idle`](Self::close_idle).
+    pub(super) fn unchecked_connections(&self) -> u32 {
         match self {
             Self::Own(_) => 0,
             Self::Application(pool) => pool.size(),

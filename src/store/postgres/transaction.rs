@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use sqlx::postgres::PgRow;
 use tokio::time::sleep;
 
-use super::connection::{Connection, Database};
+use super::connection::Connection;
+use super::database::Database;
 use super::error::Result;
 use super::locks::AdvisoryLocks;
 use super::optimistic::Optimistic;
@@ -30,12 +31,13 @@ pub(super) struct PgTransaction {
     db: Database,
     writers: Arc<Writers>,
     state: State,
+    /// How often `lock` has succeeded.
     locks: usize,
 }
 
 enum State {
     NotBegun,
-    Optimistic(Optimistic),
+    Optimistic(Box<Optimistic>),
     Begun(Connection),
 }
 
@@ -46,7 +48,8 @@ impl PgTransaction {
 
     async fn begin_optimistic(&self, scope: &Address) -> State {
         let tenant = self.writers.enter_tenant(scope, Lock::Optimistic).await;
-        State::Optimistic(Optimistic::new(scope.clone(), self.writers.admit(tenant).await))
+        let permit = self.writers.admit(tenant).await;
+        State::Optimistic(Box::new(Optimistic::new(scope.clone(), permit)))
     }
 
     /// Begins with the first lock, and tries again with exponential backoff while another process
@@ -57,14 +60,15 @@ impl PgTransaction {
         let tenant = wait_for(time_left(), self.writers.enter_tenant(scope, lock)).await?;
         let locks = AdvisoryLocks::new(scope, lock, 0);
         // An erase or an import takes as long as it has rows.
-        let unhurried = if lock == Lock::Root { "SET LOCAL statement_timeout = 0;" } else { "" };
+        let no_time_limit =
+            if lock == Lock::Root { "SET LOCAL statement_timeout = 0;" } else { "" };
         let mut pause = FIRST_PAUSE;
         loop {
             let permit = wait_for(time_left(), self.writers.admit(tenant.clone())).await?;
             let waiter = self.writers.try_wait_for_lock();
             let request = locks.request(if waiter.is_some() { LOCK_WAIT_MS } else { 0 });
             let (connection, answer) =
-                self.db.begin_write(&format!("{unhurried} {request}"), Some(permit)).await?;
+                self.db.begin_write(&format!("{no_time_limit} {request}"), Some(permit)).await?;
             if decode::last(&answer, "granted")? {
                 return Ok(State::Begun(connection));
             }
@@ -77,7 +81,7 @@ impl PgTransaction {
         }
     }
 
-    /// Runs a statement within the transaction on the server.
+    /// Runs a statement within the transaction on the server, which an optimistic write lacks.
     async fn run(&mut self, statement: Statement) -> Result<Vec<PgRow>> {
         if let State::NotBegun = self.state {
             let permit = wait_for(self.db.timeout, self.writers.admit(TenantPermit::default()));

@@ -33,7 +33,7 @@ impl Writers {
     /// A quarter of the connections are left to reads. One tenant gets half of the rest, and so do
     /// all the writes that wait for a lock.
     pub(super) fn new(connections: u32) -> Self {
-        let all = (connections - (connections / 4).max(1).min(connections)).max(1);
+        let all = connections.saturating_sub((connections / 4).max(1)).max(1);
         let half = (all / 2).max(1);
         Self {
             scopes: KeyedSemaphore::new(1),

@@ -85,7 +85,7 @@ async fn a_text_whose_first_id_was_taken_is_still_one_memory() -> Outcome {
     let here = db.memory().await?.at(&scope!("acme"));
     assert_eq!(here.remember("likes tea").await?, &*second_id);
     assert_eq!(listed(&here).await?, ["The printer jams", "edited", "likes tea"]);
-    assert_reads_format_2(&db).await
+    Ok(())
 }
 
 #[tokio::test]

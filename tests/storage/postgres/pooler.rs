@@ -1,4 +1,4 @@
-//! Behind PgBouncer in transaction mode, which lends another backend to each transaction.
+//! Behind `PgBouncer` in transaction mode, which lends another backend to each transaction.
 
 use futures_util::future::try_join_all;
 use sqlx::postgres::PgPoolOptions;

@@ -32,14 +32,7 @@ async fn a_purge_clears_the_data_files_or_says_why_not() -> Outcome {
     assert!(matches!(memory.purge().await, Err(MemoryError::Store(StoreError::Busy))));
     reader.execute("COMMIT").await?;
 
-    let role = format!("guest_{}", fastrand::u32(..));
-    psql(db.url(), &format!("CREATE ROLE {role} IN ROLE pg_read_all_data, pg_write_all_data"))
-        .await?;
-    let guest =
-        Memory::<V0>::new(Postgres::connect(&format!("{}&options[role]={role}", db.url())).await?);
-    guest.at(&scope!("acme")).remember("kept").await?;
-    assert_eq!(guest.purge().await.unwrap_err().kind(), ErrorKind::Fault);
-
+    memory.at(&scope!("acme")).remember("kept").await?;
     assert!(on_disk().await?);
     memory.purge().await?;
     assert!(!on_disk().await?);

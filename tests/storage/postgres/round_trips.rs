@@ -24,8 +24,10 @@ async fn a_recall_takes_one_even_after_a_write_elsewhere() -> Outcome {
     for notes in 1..=5 {
         writer.remember(format!("note {notes}")).await?;
         for _ in ["changed", "unchanged"] {
-            let recall =
-                async { Outcome::Ok(assert_eq!(recalled(&here, "note").await?.len(), notes)) };
+            let recall = async {
+                assert_eq!(recalled(&here, "note").await?.len(), notes);
+                Outcome::Ok(())
+            };
             assert_eq!(relay.round_trips(recall).await?, 1);
         }
     }
