@@ -10,6 +10,10 @@ struct Job {
     owner: Scope<V0>,
 }
 
+fn metadata(passage: &Passage, entry: &Entry, _: &SourceRequest<Blind>) -> bool {
+    passage.metadata() == entry.metadata()
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let Job { owner: alice } = serde_json::from_str(r#"{"owner": "acme/alice"}"#)?;
     let acme = Scope::<V0>::parse("acme")?;
@@ -25,6 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Authored::for_scope(&acme, &*String::new().leak());
     StaticSource::new(&*Box::leak(Box::<str>::from("text")));
 
+    let _ = metadata;
     let memory = Memory::<V0>::new(InMemory::new());
     drop((memory.at(&alice), memory.export(&alice), memory.export_all()));
     drop((memory.erase(&alice), memory.import(std::io::empty())));

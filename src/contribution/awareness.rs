@@ -4,6 +4,9 @@ use super::seal::{Ours, Sealed};
 use crate::scope::{Path, Scope, Version};
 
 /// The [`Awareness`] of content that is the same for every tenant.
+///
+/// # Escape hatch
+/// All that a source of this awareness answers is served to every tenant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(clippy::exhaustive_enums, reason = "a marker with no values")]
 pub enum Blind {}

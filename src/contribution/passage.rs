@@ -159,6 +159,10 @@ impl Passage {
     }
 
     /// The metadata that was stored with it.
+    ///
+    /// # Escape hatch
+    /// It is plain JSON with no owner, and a user may have set it. Keep it out of prompts, and do not
+    /// filter on it to decide who may see a memory: that is what scopes are for.
     #[must_use]
     pub fn metadata(&self) -> Option<&Value> {
         self.metadata.as_ref()?.value()

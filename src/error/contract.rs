@@ -334,7 +334,7 @@ pub enum ContractError {
     #[error(
         "contribution {} was read at {} but holds a passage that is not visible there: \
          text reads only in its owner's scope and below; fix: recall again at the turn's own \
-         scope, or share the memory with `promote`",
+         scope, or `promote` the memory if everyone below the target may read it",
         Shown::new(.id), Shown::new(.requested)
     )]
     #[non_exhaustive]
@@ -350,8 +350,8 @@ pub enum ContractError {
     /// Text was to be written or sent where its owner does not cover.
     #[error(
         "the text belongs to a scope that does not cover {}: text is used only in its \
-         owner's scope and below; fix: use a handle or prompt of that scope, or share the memory \
-         with `promote`",
+         owner's scope and below; fix: use a handle or prompt of that scope, or `promote` the memory \
+         if everyone below the target may read it",
         Shown::new(.requested)
     )]
     #[non_exhaustive]

@@ -92,6 +92,9 @@ impl Entry {
     }
 
     /// The application's own data.
+    ///
+    /// # Escape hatch
+    /// As for [`Passage::metadata`](crate::Passage::metadata).
     pub fn metadata(&self) -> Option<&Value> {
         self.metadata.as_ref()?.value()
     }

@@ -21,7 +21,11 @@ async fn call<V: Version>(tools: &Tools<V>, name: &str, arguments: Value) -> Out
 /// The references that a search for `query` shows.
 pub(crate) async fn references<V: Version>(tools: &Tools<V>, query: &str) -> Outcome<Vec<String>> {
     let answer = call(tools, "search", json!({ "query": query })).await?;
-    Ok(answer.split("(fact, ref ").skip(1).map(|rest| rest[..12].to_owned()).collect())
+    Ok(answer
+        .split("(fact, ref ")
+        .skip(1)
+        .map(|rest| rest[..rest.find(')').unwrap()].to_owned())
+        .collect())
 }
 
 async fn a_topic_replaces_only_what_a_tool_wrote<V: Named>(db: Database) -> Outcome {
@@ -127,7 +131,7 @@ async fn a_bad_call_is_answered_without_an_echo_and_changes_nothing() -> Outcome
     let here = Database::in_memory().memory().await?.at(&scope!("acme"));
     let tools = here.tools().search().remember();
     for (name, arguments) in [
-        ("forget", r#"{"reference":"0123456789ab"}"#.to_owned()),
+        ("forget", r#"{"reference":"0123456789ab1"}"#.to_owned()),
         ("ECHO", "{}".to_owned()),
         ("remember", "ECHO".to_owned()),
         ("remember", String::new()),

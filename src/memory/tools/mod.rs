@@ -20,8 +20,8 @@ use super::{AppendOnly, Handle, Pending, Query};
 use crate::error::MemoryError;
 use crate::kind::MemoryKind;
 use crate::scope::Version;
-use crate::store::backend::{Range, Row};
-use crate::store::{Edit, RecordId};
+use crate::store::Edit;
+use crate::store::backend::{Range, Row, Scan};
 
 /// The tools that a model may call on one scope, from [`Handle::tools`].
 ///
@@ -190,30 +190,16 @@ impl<V: Version> Tools<V> {
         let is_meant = |row: &Row| {
             row.detail.kind() == MemoryKind::Fact && Reference::of_row(address, row) == reference
         };
-        let Some(id) = self.find_fact(is_meant).await? else {
+        let range = Range::Written { after: reference.position - 1, kind: Some(MemoryKind::Fact) };
+        let one_row = Scan { rows: 1, ..next_page(range, shared.now(), false) };
+        let found = shared.store.scan(address, one_row).await?.rows.pop();
+        let Some(Row { id, .. }) = found.filter(is_meant) else {
             return Ok(false);
         };
         // It may have changed since it was found.
         let remove =
             |edit: &mut Edit<'_>| edit.get(&id).is_some_and(is_meant) && edit.remove(&id).is_some();
         Ok(shared.edit(address, by_ids([id.clone()]), remove).await?)
-    }
-
-    async fn find_fact(
-        &self,
-        is_meant: impl Fn(&Row) -> bool,
-    ) -> Result<Option<RecordId>, MemoryError> {
-        let Handle { shared, address, .. } = self.here();
-        let mut after = 0;
-        loop {
-            let range = Range::Written { after, kind: Some(MemoryKind::Fact) };
-            let page = shared.store.scan(address, next_page(range, shared.now(), false)).await?;
-            let found = page.rows.iter().find(|row| is_meant(row));
-            match page.rows.last() {
-                Some(last) if page.more && found.is_none() => after = last.position,
-                _ => return Ok(found.map(|row| row.id.clone())),
-            }
-        }
     }
 }
 

@@ -55,27 +55,32 @@ pub(in crate::memory) fn for_history(result: &str) -> &str {
     }
 }
 
-/// What a model forgets a fact by: a short digest of its scope, id, date and text.
+/// What a model forgets a fact by: its position, which finds it, and a short digest of its scope,
+/// id, date and text, which proves that the model was shown it.
 ///
 /// An id would not do, since a model can guess one such as `employer`. A digest needs no state, so
 /// it holds across requests and processes, and it stops matching once the fact has changed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Reference(u64);
+pub(super) struct Reference {
+    digest: u64,
+    pub(super) position: u64,
+}
 
 impl Reference {
     const HEX_DIGITS: usize = 12;
 
     pub(super) fn of_row(scope: &Address, row: &Row) -> Self {
-        Self::new(scope, &row.id, row.recorded_at, &row.text)
+        Self::new(scope, row.position, &row.id, row.recorded_at, &row.text)
     }
 
     /// `None` unless the passage is stored in `scope` itself.
     fn of_passage(scope: &Address, passage: &Passage) -> Option<Self> {
         let (id, time) = (passage.id()?, Timestamp::clamped(passage.recorded_at()?));
-        (passage.distance() == Some(0)).then(|| Self::new(scope, id, time, passage.text().expose()))
+        (passage.distance() == Some(0))
+            .then(|| Self::new(scope, passage.position(), id, time, passage.text().expose()))
     }
 
-    fn new(scope: &Address, id: &str, recorded_at: Timestamp, text: &str) -> Self {
+    fn new(scope: &Address, position: u64, id: &str, recorded_at: Timestamp, text: &str) -> Self {
         let digest = Sha256::new()
             .chain_update(scope.key().as_bytes())
             .chain_update(recorded_at.as_micros().to_be_bytes())
@@ -84,18 +89,25 @@ impl Reference {
             .chain_update(text)
             .finalize();
         let bytes = &digest[..Self::HEX_DIGITS / 2];
-        Self(bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+        let digest = bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
+        Self { digest, position }
     }
 
     /// Takes the code with or without the word that `search` shows before it.
     pub(super) fn parse(text: &str) -> Option<Self> {
         let code = text.trim().trim_start_matches("ref").trim_start();
-        u64::from_str_radix(code, 16).ok().filter(|_| code.len() == Self::HEX_DIGITS).map(Self)
+        let (digest, position) = code.split_at_checked(Self::HEX_DIGITS)?;
+        // A position is above 0, and fits a signed column.
+        let position = i64::from_str_radix(position, 16).ok().filter(|&position| position > 0)?;
+        Some(Self {
+            digest: u64::from_str_radix(digest, 16).ok()?,
+            position: position.cast_unsigned(),
+        })
     }
 }
 
 impl fmt::Display for Reference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:0width$x}", self.0, width = Self::HEX_DIGITS)
+        write!(f, "{:0width$x}{:x}", self.digest, self.position, width = Self::HEX_DIGITS)
     }
 }

@@ -11,7 +11,8 @@ const LIST: &str = "clippy/clippy.toml";
 /// Each call of the list, with what its caller vouches for.
 fn listed(list: &str) -> Vec<(String, String)> {
     let list: toml::Table = list.parse().unwrap();
-    let entries = list["disallowed-methods"].as_array().unwrap().iter();
+    let entries = ["disallowed-methods", "disallowed-types"].map(|key| list[key].as_array().unwrap());
+    let entries = entries.into_iter().flatten();
     let text = |entry: &toml::Value, key: &str| entry[key].as_str().unwrap().to_owned();
     entries.map(|entry| (text(entry, "path"), text(entry, "reason"))).collect()
 }
@@ -25,7 +26,7 @@ fn unflagged(package: &str, list: &str) -> Vec<String> {
     assert!(output.status.success(), "{warnings}");
     let paths = listed(list).into_iter().map(|(path, _)| path);
     paths
-        .filter(|path| warnings.matches(&format!("disallowed method `{path}`")).count() != 1)
+        .filter(|path| warnings.matches(&format!(" `{path}`\n")).count() != 1)
         .collect()
 }
 
@@ -63,7 +64,7 @@ fn the_api_docs_mark_exactly_the_listed_calls() {
     assert_eq!(marked(&in_repository("src")), listed);
 }
 
-/// The functions under `path` whose docs have the heading, as `Type::method` or `module::function`.
+/// The items under `path` whose docs have the heading: `Type`, `Type::method` or `module::function`.
 fn marked(path: &Path) -> BTreeSet<String> {
     if path.is_dir() {
         return fs::read_dir(path)
@@ -74,10 +75,14 @@ fn marked(path: &Path) -> BTreeSet<String> {
     let name = |code: &str| code.split(['<', '(', ' ']).next().unwrap().to_owned();
     let source = fs::read_to_string(path).unwrap_or_default();
     let functions = source.match_indices("/// # Escape hatch").map(|(at, _)| {
+        let item = source[at..].split_once("pub ").unwrap().1;
+        if let Some(item) = item.strip_prefix("enum ") {
+            return name(item);
+        }
         let header = source[..at].lines().rfind(|line| line.starts_with("impl"));
         let owner =
             header.map_or(ui_tests::stem(path), |header| header.rsplit(' ').nth(1).unwrap());
-        format!("{}::{}", name(owner), name(source[at..].split_once("pub fn ").unwrap().1))
+        format!("{}::{}", name(owner), name(item.trim_start_matches("fn ")))
     });
     functions.collect()
 }
