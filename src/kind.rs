@@ -1,4 +1,4 @@
-//! The three kinds of memory.
+//! The three kinds of memory, and the three speakers of a conversation.
 
 /// What a memory is: a fact, a message of a conversation, or a part of a document.
 ///
@@ -15,4 +15,17 @@ pub enum MemoryKind {
     Message,
     /// A part of a document.
     Part,
+}
+
+/// Who said a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(clippy::exhaustive_enums, reason = "a store must keep every role")]
+pub enum Role {
+    /// The user.
+    User,
+    /// The model.
+    Assistant,
+    /// A tool that the model called.
+    Tool,
 }

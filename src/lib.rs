@@ -85,7 +85,7 @@ pub use contribution::{
     Reading, Sharing, Source, SourceRequest, StaticSource, Tier, Untrusted, layer, sharing, tier,
 };
 pub use error::*;
-pub use kind::MemoryKind;
+pub use kind::{MemoryKind, Role};
 #[cfg(feature = "local-embedder")]
 pub use local_embedder::*;
 #[cfg(feature = "memory")]

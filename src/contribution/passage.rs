@@ -10,13 +10,13 @@ use serde_json::Value;
 
 use super::{Metadata, Untrusted};
 use crate::{
-    kind::MemoryKind,
+    kind::{MemoryKind, Role},
     scope::{AnyScope, Path},
 };
 
 /// One piece of recalled text, with what is known of where it came from.
 ///
-/// A prompt shows the text and its date. A [cited](crate::Builder::cited) one also shows a number,
+/// A prompt shows the text, its date and who said it. A [cited](crate::Builder::cited) one also shows a number,
 /// and the name of its document.
 ///
 /// ```
@@ -38,6 +38,7 @@ pub struct Passage {
     kind: MemoryKind,
     /// The name of its conversation or document, and its place there.
     episode: Option<(Arc<str>, u64)>,
+    role: Option<Role>,
     /// Its place in its scope's order of writing, which orders passages of one instant.
     position: u64,
 }
@@ -55,6 +56,7 @@ impl Passage {
             metadata: None,
             kind: MemoryKind::Fact,
             episode: None,
+            role: None,
             position: 0,
         }
     }
@@ -100,6 +102,13 @@ impl Passage {
     #[must_use]
     pub fn in_conversation(self, name: impl Into<Arc<str>>, order: u64) -> Self {
         Self { kind: MemoryKind::Message, episode: Some((name.into(), order)), ..self }
+    }
+
+    /// Sets who said it. A prompt shows that, so that the model can tell its own earlier claims from
+    /// the user's words.
+    #[must_use]
+    pub fn with_role(self, role: Role) -> Self {
+        Self { role: Some(role), ..self }
     }
 
     #[cfg(feature = "memory")]
@@ -172,6 +181,12 @@ impl Passage {
     #[must_use]
     pub fn kind(&self) -> MemoryKind {
         self.kind
+    }
+
+    /// Who said it, if it is a message.
+    #[must_use]
+    pub fn role(&self) -> Option<Role> {
+        self.role
     }
 
     /// The name of its conversation or document.

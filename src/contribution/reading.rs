@@ -81,7 +81,15 @@ fn digest_passages(passages: &[Passage]) -> String {
             (passage.id(), passage.kind(), passage.episode(), passage.order(), passage.position());
         let rank = (passage.score().map(f32::to_bits), passage.distance());
         let owner = passage.text().owner().map(Path::as_str);
-        (passage.text(), owner, passage.recorded_at(), place, rank, passage.metadata())
+        (
+            passage.text(),
+            owner,
+            passage.role(),
+            passage.recorded_at(),
+            place,
+            rank,
+            passage.metadata(),
+        )
     };
     digest(passages.iter().map(identity).collect::<Vec<_>>())
 }

@@ -91,7 +91,8 @@ impl<V: Version> Conversation<V> {
     ///
     /// # Errors
     ///
-    /// The failure of the store.
+    /// [`MemoryError::Record`] unless the conversation's name has 1 to 512 bytes, so that a bad name
+    /// fails before the model is called. Or the failure of the store.
     pub fn history<'a>(
         &self,
         budget: Budget<impl Fn(&str) -> usize + Send + 'a>,

@@ -42,6 +42,7 @@ impl History {
         episode: Episode,
         budget: Budget<impl Fn(&str) -> usize>,
     ) -> Result<Self, MemoryError> {
+        limits::check_name("conversation's name", &episode.name)?;
         let Handle { shared, scope, address } = here;
         let (limit, live_at) = (budget.limit(), Some(shared.now()));
         let rows = limit.saturating_add(1).min(limits::PAGE_ENTRIES) as u32;

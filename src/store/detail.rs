@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::backend::Key;
-use crate::kind::MemoryKind;
+use crate::kind::{MemoryKind, Role};
 
 /// A row's kind, with the fields that only that kind has.
 #[derive(Clone, PartialEq, Eq)]
@@ -74,18 +74,6 @@ impl fmt::Debug for Detail {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.kind().fmt(f)
     }
-}
-
-/// Who said a message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(clippy::exhaustive_enums, reason = "a backend that drops a new role must not compile")]
-pub enum Role {
-    /// The user.
-    User,
-    /// The model.
-    Assistant,
-    /// A tool that the model called.
-    Tool,
 }
 
 /// A conversation or a document within one scope. One of each may have the same name.

@@ -35,7 +35,9 @@ pub mod backend {
     //! What the author of a [`Store`](crate::Store) needs. An application needs none of it.
 
     pub use super::address::{Address, Key};
-    pub use super::detail::{Detail, Episode, Role};
+    pub use super::detail::{Detail, Episode};
+    #[doc(no_inline)]
+    pub use crate::kind::Role;
     pub use super::port::{Lock, StoreFuture, Transaction};
     pub use super::revision::{Changed, EpisodeHead, Head, LogEntry, Revision, Synced, Update};
     pub use super::row::{Embedding, Origin, Row};

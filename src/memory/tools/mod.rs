@@ -179,7 +179,9 @@ impl<V: Version> Tools<V> {
                 self.writer.remember_under(topic, text.trim()).await?;
                 "Remembered."
             }
-            Call::Forget(reference) if self.remove(reference).await? => "Forgotten.",
+            Call::Forget(reference) if self.remove(reference).await? => {
+                "Forgotten. Any earlier message that says it stays until its conversation is deleted."
+            }
             Call::Forget(_) => "Error: no fact has that reference. Search again for a current one.",
         };
         Ok(answer.to_owned())

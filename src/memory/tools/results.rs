@@ -5,7 +5,7 @@ use std::fmt;
 use sha2::{Digest, Sha256};
 
 use crate::contribution::{ContributionId, Passage, id_literal, write_untrusted};
-use crate::kind::MemoryKind;
+use crate::kind::{MemoryKind, Role};
 use crate::store::backend::{Address, Row, Timestamp};
 
 pub(super) const PASSAGES: usize = 10;
@@ -34,12 +34,22 @@ fn show(passage: &Passage, forgettable: Option<&Address>) -> Passage {
     let label = match (passage.kind(), reference) {
         (MemoryKind::Fact, Some(reference)) => format!("fact, ref {reference}"),
         (MemoryKind::Fact, None) => "fact".to_owned(),
-        (MemoryKind::Message, _) => "said earlier".to_owned(),
+        (MemoryKind::Message, _) if passage.role() == Some(Role::Assistant) => {
+            "you said earlier".to_owned()
+        }
+        (MemoryKind::Message, _) => "the user said earlier".to_owned(),
         (MemoryKind::Part, _) => format!("document {:?}", passage.episode().unwrap_or_default()),
     };
     let text = format!("({label}) {}", passage.text().expose());
     let end = text.floor_char_boundary(PASSAGE_BYTES);
     let shown = Passage::new(if end < text.len() { format!("{}…", &text[..end]) } else { text });
+    // A block orders its passages by these.
+    let shown = match (passage.kind(), passage.episode().zip(passage.order())) {
+        (MemoryKind::Part, Some((name, order))) => shown.in_document(name, order),
+        (MemoryKind::Message, Some((name, order))) => shown.in_conversation(name, order),
+        _ => shown,
+    };
+    let shown = shown.with_position(passage.position());
     passage.recorded_at().into_iter().fold(shown, Passage::with_recorded_at)
 }
 
