@@ -69,14 +69,18 @@ mod error;
 pub mod guide;
 mod kind;
 #[cfg(feature = "local-embedder")]
+#[clippy::msrv = "1.95"]
 mod local_embedder;
 #[cfg(feature = "memory")]
+#[clippy::msrv = "1.95"]
 mod memory;
 mod prompt;
 mod scope;
 #[cfg(feature = "memory")]
+#[clippy::msrv = "1.95"]
 mod search;
 #[cfg(feature = "memory")]
+#[clippy::msrv = "1.95"]
 mod store;
 
 pub use chat::*;
