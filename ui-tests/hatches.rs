@@ -27,6 +27,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     Authored::from_operator(Untrusted::from("text").expose());
     Authored::for_scope(&acme, &*String::new().leak());
+    HydratedSource::new(&acme, ["text"]);
     StaticSource::new(&*Box::leak(Box::<str>::from("text")));
 
     let _ = metadata;

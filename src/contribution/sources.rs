@@ -31,8 +31,11 @@ pub struct HydratedSource<V> {
 impl<V: Version> HydratedSource<V> {
     /// Binds passages, best first, to a scope.
     ///
-    /// Text that has no owner yet now belongs to `scope`, and you vouch that it is visible there.
     /// Text that has an owner keeps it, and a read fails unless that owner covers the reader.
+    ///
+    /// # Escape hatch
+    /// Any other text now belongs to `scope`, on your word that it may be seen there. For the
+    /// results of a query, prefer [`fetch`](Self::fetch).
     pub fn new(
         scope: impl CheckedScope<Version = V>,
         passages: impl IntoIterator<Item = impl Into<Passage>>,
