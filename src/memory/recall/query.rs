@@ -214,7 +214,7 @@ impl Query {
             has_vector
                 || self.between.is_some()
                 || self.limit > INLINE_RANKING
-                || search::names_a_time(&self.text)
+                || search::needs_a_full_pass(&self.text)
         };
         self.filter.is_some()
             || self.text.len() > INLINE_RANKING

@@ -66,7 +66,7 @@ impl Clock {
 }
 
 /// Whether `query` has a phrase about time.
-pub(crate) fn names_a_time(query: &str) -> bool {
+pub(super) fn names_a_time(query: &str) -> bool {
     TimePhrase::find(query, Clock::new(Timestamp::from_micros(0), 0)).is_some()
 }
 

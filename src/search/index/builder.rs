@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::segment::{Posting, Segment, offset};
 use crate::search::Language;
-use crate::search::text::{Role, Term, Tokenizer, Vocabulary, chunks};
+use crate::search::text::{Term, TokenKind, Tokenizer, Vocabulary, chunks};
 
 /// What ranking needs of a text as a whole.
 #[derive(Clone, Copy, Default)]
@@ -22,8 +22,8 @@ pub(super) struct SegmentBuilder<'a> {
     /// Where each chunk's tokens are in `tokens`. Most chunks are repeats, and a look-up is ten
     /// times as quick as stemming.
     analysed: HashMap<&'a str, Range<u32>>,
-    /// Term numbers, with their roles.
-    tokens: Vec<(u32, Role)>,
+    /// Term numbers, with their kinds.
+    tokens: Vec<(u32, TokenKind)>,
     numbers: HashMap<Term, u32>,
     /// By term number.
     terms: Vec<Term>,
@@ -55,7 +55,7 @@ impl<'a> SegmentBuilder<'a> {
         let mut outline = Outline::default();
         for chunk in chunks(text) {
             let Range { start, end } = self.analyse(chunk);
-            for &(number, role) in &self.tokens[start as usize..end as usize] {
+            for &(number, kind) in &self.tokens[start as usize..end as usize] {
                 let latest = &mut self.latest[number as usize];
                 if *latest > first_posting {
                     let (_, posting) = &mut self.postings[*latest as usize - 1];
@@ -64,7 +64,7 @@ impl<'a> SegmentBuilder<'a> {
                     self.postings.push((number, Posting::new(slot, 1)));
                     *latest = offset(self.postings.len());
                 }
-                if role == Role::Word {
+                if kind == TokenKind::Word {
                     outline.first_word.get_or_insert_with(|| self.terms[number as usize]);
                     outline.length = outline.length.saturating_add(1);
                 }
@@ -109,14 +109,14 @@ impl<'a> SegmentBuilder<'a> {
     fn analyse(&mut self, chunk: &'a str) -> Range<u32> {
         let analyse = || {
             let start = offset(self.tokens.len());
-            self.tokenizer.tokenize(chunk, |word, role| {
+            self.tokenizer.tokenize(chunk, |word, kind| {
                 let term = Term::of(word);
                 let number = self.numbers.entry(term).or_insert_with(|| {
                     self.terms.push(term);
                     self.vocabulary.push(word);
                     offset(self.terms.len() - 1)
                 });
-                self.tokens.push((*number, role));
+                self.tokens.push((*number, kind));
             });
             self.latest.resize(self.terms.len(), 0);
             start..offset(self.tokens.len())

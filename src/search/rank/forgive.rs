@@ -41,7 +41,7 @@ pub(super) fn word_forms<'a>(word: &str, visible: &[Visible<'a>]) -> Option<[Mat
     let shared = |other| (other, spelling.shared_stem(other));
     let shared: Vec<_> =
         candidates(spelling.may_share_a_stem(), visible).into_iter().map(shared).collect();
-    Some([weights::CLOSE_STEM, weights::LOOSE_STEM].map(|least| {
+    Some(weights::SHARED_STEMS.map(|least| {
         let forms = shared.iter().filter(|&&(other, share)| share >= least || other == word);
         Matches::any_of(&terms(forms.map(|&(other, _)| other)), visible)
     }))

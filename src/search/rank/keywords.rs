@@ -25,7 +25,7 @@ pub(super) struct Keywords<'a> {
     /// The words that name a speaker or a subject.
     pub(super) speakers: Vec<Term>,
     /// Whether the query has a word that no memory has.
-    pub(super) has_unknown: bool,
+    has_unknown: bool,
     memories: usize,
 }
 
@@ -61,36 +61,41 @@ impl<'a> Keywords<'a> {
                     let is_unknown = matches.doc_freq == 0;
                     let lacks_stem =
                         !is_stemmed || (language == Language::English && !word.stem.is_ascii());
+                    // The other forms of a frequent word would add many postings and little else.
+                    let needs_forms =
+                        lacks_stem && weights::spreads(matches.doc_freq, keywords.memories);
                     keywords.add_keyword(word, matches, visible);
-                    if (is_unknown || lacks_stem) && compared < MOST_COMPARED {
+                    if (is_unknown || needs_forms) && compared < MOST_COMPARED {
                         compared += 1;
-                        keywords.add_similar(word, is_unknown, lacks_stem, visible);
+                        keywords.add_similar(word, is_unknown, needs_forms, visible);
                     }
                 }
             }
         }
-        keywords.add_all_of(&quoted, visible);
-        keywords.sort();
+        if !quoted.is_empty() {
+            keywords.add(Matches::all_of(&quoted, visible), 1.0);
+        }
+        keywords
+            .finding
+            .sort_by(|a, b| b.spreads.cmp(&a.spreads).then(b.weight.total_cmp(&a.weight)));
         keywords
     }
 
-    /// Adds one keyword for the memories that have all of `terms`.
-    pub(super) fn add_all_of(&mut self, terms: &[Term], visible: &[Visible<'a>]) {
-        if !terms.is_empty() {
-            self.add(Matches::all_of(terms, visible), 1.0);
-            self.sort();
-        }
+    pub(super) fn highest_weight(&self) -> Option<f32> {
+        self.finding.iter().map(|keyword| keyword.weight).reduce(f32::max)
     }
 
-    fn sort(&mut self) {
-        self.finding.sort_by(|a, b| b.spreads.cmp(&a.spreads).then(b.weight.total_cmp(&a.weight)));
+    /// The weight of the whole query. That includes one word's for what no memory has, which only a
+    /// vector can match.
+    pub(super) fn total_weight(&self) -> f32 {
+        let matched: f32 = self.finding.iter().map(|keyword| keyword.weight).sum();
+        let has_unmatched = self.has_unknown || self.finding.is_empty();
+        matched + if has_unmatched { weights::idf(0, self.memories) } else { 0.0 }
     }
 
     fn add_keyword(&mut self, word: &QueryWord, matches: Matches<'a>, visible: &[Visible<'a>]) {
         self.has_unknown |= matches.doc_freq == 0;
-        if weights::is_speaker(matches.doc_freq, matches.doc_freq)
-            && weights::is_speaker(doc_freq(word.term.leading(), visible), matches.doc_freq)
-        {
+        if weights::is_speaker(matches.doc_freq, || doc_freq(word.term.leading(), visible)) {
             self.speakers.push(word.term);
         }
         self.add(matches, 1.0);
@@ -100,12 +105,12 @@ impl<'a> Keywords<'a> {
         &mut self,
         word: &QueryWord,
         is_unknown: bool,
-        lacks_stem: bool,
+        needs_forms: bool,
         visible: &[Visible<'a>],
     ) {
-        if lacks_stem {
+        if needs_forms {
             for forms in forgive::word_forms(&word.stem, visible).into_iter().flatten() {
-                self.add(forms, weights::WORD_FORMS);
+                self.add(forms, 1.0);
             }
         }
         if is_unknown && let Some(fallback) = forgive::fallback(&word.stem, visible) {

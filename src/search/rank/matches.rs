@@ -47,6 +47,9 @@ impl<'a> Matches<'a> {
 
     /// As if all `terms` were one, whose frequency is the sum of theirs.
     pub(super) fn any_of(terms: &[Term], visible: &[Visible<'a>]) -> Self {
+        if let [term] = *terms {
+            return Self::of(term, visible);
+        }
         Self::computed(visible, |index| {
             let lists = terms.iter().flat_map(|&term| index.words.postings(term));
             let mut postings: Vec<Posting> = lists.flatten().copied().collect();

@@ -9,8 +9,7 @@ const LONG_TEXT: f32 = 100.0;
 /// BM25+'s delta: what a word is worth however long the text. Followers get none of it.
 pub(super) const DELTA: f32 = 0.3;
 
-/// The share of a match that goes to the next memory of its episode, and to the one after that. So
-/// a message that is found only through its neighbour scores below that neighbour.
+/// The share of a match that goes to the next memory of its episode, and to the one after that.
 const FIRST_FOLLOWER: f32 = 0.7;
 const SECOND_FOLLOWER: f32 = 0.55;
 /// A follower with more words than this has enough of its own, and gets a smaller share.
@@ -20,11 +19,9 @@ pub(super) const EPISODE: f32 = 0.2;
 
 /// What stands in for a word that no memory has, against that word.
 pub(super) const FALLBACK: f32 = 0.5;
-/// In a language with no stemmer: the words that share most of a keyword, and those that share
-/// some of it. Each group counts this much, beside the keyword itself.
-pub(super) const CLOSE_STEM: f32 = 0.75;
-pub(super) const LOOSE_STEM: f32 = 0.4;
-pub(super) const WORD_FORMS: f32 = 1.0;
+/// In a language with no stemmer, a keyword brings two groups of words: those that share three
+/// quarters of it, and those that share less. Each group counts as one more keyword.
+pub(super) const SHARED_STEMS: [f32; 2] = [0.75, 0.4];
 /// A stop word of a language that was only guessed.
 pub(super) const MINOR: f32 = 0.2;
 /// Another reading of the same words, such as `e-mail` as one. Those words count too.
@@ -46,16 +43,17 @@ pub(super) const PERIOD: f32 = 2.5;
 /// But a date counts less than one use of the query's rarest keyword, so a trip to Lima in another
 /// month still answers "the trip to Lima in March". This is its limit, against that keyword.
 pub(super) const PERIOD_LIMIT: f32 = 1.4;
-/// The share of that for a memory in the margin around a written date.
+/// The share of a date's points for a memory in the margin around a written date.
 pub(super) const NEAR_PERIOD: f32 = 0.8;
 /// The factor for a memory on the wrong side of "before", "after" or "since".
 pub(super) const OUT_OF_BOUNDS: f32 = 0.5;
 
 /// The factor for a memory whose speaker or subject the query names.
 pub(super) const SPEAKER: f32 = 1.4;
-/// The share of the memories with a word that must start with it, for it to be a speaker's name.
+/// The share of the memories with a word that must start with it, for it to be a speaker's name,
+/// and their least number.
 const LEADING_SHARE: f32 = 0.4;
-const LEAST_LEADING: f32 = 4.0;
+const LEAST_LEADING: usize = 4;
 
 /// The most that a fact loses by being older than the newest one, and the age at which it has lost
 /// half of that.
@@ -99,9 +97,10 @@ pub(super) fn self_containment(length: u16) -> f32 {
     (f32::from(length) / SELF_CONTAINED).min(1.0).sqrt()
 }
 
-/// Whether a word names a speaker or a subject, given how many memories start with it.
-pub(super) fn is_speaker(leading: usize, doc_freq: usize) -> bool {
-    leading as f32 >= LEAST_LEADING.max(LEADING_SHARE * doc_freq as f32)
+/// Whether a word names a speaker or a subject. `leading` counts the memories that start with it.
+pub(super) fn is_speaker(doc_freq: usize, leading: impl FnOnce() -> usize) -> bool {
+    doc_freq >= LEAST_LEADING
+        && leading() >= LEAST_LEADING.max((LEADING_SHARE * doc_freq as f32).ceil() as usize)
 }
 
 /// The factor for a scope so many levels up, given the share of the visible memories that are in

@@ -17,8 +17,8 @@ use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::LazyLock;
 
 pub use language::Language;
-pub(super) use query::{QueryWord, QueryWords, Usage};
-pub(super) use tokens::{Role, Tokenizer};
+pub(super) use query::{QueryWord, QueryWords, Usage, looks_foreign};
+pub(super) use tokens::{TokenKind, Tokenizer};
 pub(super) use vocabulary::{Signature, Spelling, Vocabulary};
 
 /// A word or a name, as a keyed hash.

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{Language, Role, Term, Tokenizer, english, stop_words};
+use super::{Language, Term, TokenKind, Tokenizer, english, stop_words};
 
 /// A query of nothing but stop words is taken for a quotation from this many words on.
 const SHORTEST_QUOTATION: usize = 5;
@@ -18,7 +18,7 @@ pub(in crate::search) enum Usage {
     /// A stop word of the language that the query seems to be in. The guess may be wrong, so it
     /// still counts a little.
     Minor,
-    /// One of the stop words that make up a quotation, which a memory must have all of.
+    /// One of the words of a quotation. A memory must have them all.
     Quoted,
 }
 
@@ -55,15 +55,17 @@ impl QueryWords {
             let is_name = capitals_tell && looks_like_a_name(chunk, starts_sentence);
             let is_minor = minor.as_ref().is_some_and(|minor| minor[at]);
             let before = words.len();
-            tokenizer.tokenize(chunk, |stem, role| {
-                let (list, usage) = match role {
-                    Role::Fragment => return,
-                    Role::StopWord if is_name => (&mut words, Usage::Keyword),
-                    Role::StopWord if english::is_qualifier(stem) => (&mut stops, Usage::Qualifier),
-                    Role::StopWord => (&mut stops, Usage::Quoted),
+            tokenizer.tokenize(chunk, |stem, kind| {
+                let (list, usage) = match kind {
+                    TokenKind::Fragment => return,
+                    TokenKind::StopWord if is_name => (&mut words, Usage::Keyword),
+                    TokenKind::StopWord if english::is_qualifier(stem) => {
+                        (&mut stops, Usage::Qualifier)
+                    }
+                    TokenKind::StopWord => (&mut stops, Usage::Quoted),
                     _ if is_minor => (&mut words, Usage::Minor),
-                    Role::Word => (&mut words, Usage::Keyword),
-                    Role::Variant => (&mut words, Usage::Variant),
+                    TokenKind::Word => (&mut words, Usage::Keyword),
+                    TokenKind::Variant => (&mut words, Usage::Variant),
                 };
                 list.push(QueryWord::new(stem, usage));
             });
@@ -77,9 +79,10 @@ impl QueryWords {
         let is_english = minor.is_none() && !stops.is_empty();
         if has_content {
             for joined in joined_neighbours(&bare, &is_plain_keyword) {
-                tokenizer.tokenize(&joined, |stem, role| {
-                    words
-                        .extend((role == Role::Word).then(|| QueryWord::new(stem, Usage::Variant)));
+                tokenizer.tokenize(&joined, |stem, kind| {
+                    words.extend(
+                        (kind == TokenKind::Word).then(|| QueryWord::new(stem, Usage::Variant)),
+                    );
                 });
             }
             words.extend(stops.into_iter().filter(|word| word.usage == Usage::Qualifier));
@@ -92,12 +95,29 @@ impl QueryWords {
         words.retain(|word| seen.insert(word.term));
         Self { words, is_english, has_subject }
     }
+
+    /// A query with no subject, for the memories that have all the keywords of `text`.
+    pub(in crate::search) fn quoting(text: &str, language: Language) -> Self {
+        let mut words = Self::of(text, language).words;
+        words.retain(|word| word.usage == Usage::Keyword);
+        words.iter_mut().for_each(|word| word.usage = Usage::Quoted);
+        Self { words, is_english: true, has_subject: false }
+    }
 }
 
 impl QueryWord {
     fn new(stem: &str, usage: Usage) -> Self {
         Self { stem: stem.to_owned(), term: Term::of(stem), usage }
     }
+}
+
+/// Whether `query` seems not to be in English, so that its words may be compared with a whole
+/// vocabulary.
+pub(in crate::search) fn looks_foreign(query: &str) -> bool {
+    let lower_case = query.to_lowercase();
+    let words: Vec<_> = lower_case.split_whitespace().map(without_punctuation).collect();
+    query.contains(|c: char| c.is_alphabetic() && !c.is_ascii())
+        || stop_words::of_another_language(&words).is_some()
 }
 
 /// What the writer may have written as one word: each two neighbouring keywords, as `health care`,

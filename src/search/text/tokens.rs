@@ -11,9 +11,9 @@ use super::{Language, english, spelling, stop_words};
 /// No longer word is stemmed: it is no word of a language, and some stemmers take quadratic time.
 const LONGEST_STEMMED: usize = 128;
 
-/// What a term is to its text. An index holds the terms of every role.
+/// What a term is to its text. An index holds the terms of every kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::search) enum Role {
+pub(in crate::search) enum TokenKind {
     /// A word with a meaning of its own. Only these count towards a text's length.
     Word,
     /// An English word such as `the`, which a query leaves out unless it is written as a name.
@@ -35,15 +35,19 @@ impl Tokenizer {
         Self { words, folded: String::new() }
     }
 
-    pub(in crate::search) fn tokenize(&mut self, chunk: &str, mut emit: impl FnMut(&str, Role)) {
+    pub(in crate::search) fn tokenize(
+        &mut self,
+        chunk: &str,
+        mut emit: impl FnMut(&str, TokenKind),
+    ) {
         self.read(chunk, &mut emit);
         let respellings = [spelling::unescaped(chunk), spelling::camel_case_parts(chunk)];
         for respelled in respellings.iter().flatten() {
-            self.read(respelled, &mut |word, _| emit(word, Role::Fragment));
+            self.read(respelled, &mut |word, _| emit(word, TokenKind::Fragment));
         }
     }
 
-    fn read(&mut self, chunk: &str, mut emit: &mut dyn FnMut(&str, Role)) {
+    fn read(&mut self, chunk: &str, mut emit: &mut dyn FnMut(&str, TokenKind)) {
         fold(chunk, &mut self.folded);
         let mut rest = self.folded.as_str();
         while let Some(first) = rest.chars().next() {
@@ -52,7 +56,7 @@ impl Tokenizer {
                 Class::Unspaced => unspaced(rest, &mut emit),
                 Class::Picture => {
                     let (picture, after) = split_picture(rest);
-                    emit(picture, Role::Word);
+                    emit(picture, TokenKind::Word);
                     after
                 }
                 Class::Mark | Class::Gap => &rest[first.len_utf8()..],
@@ -70,7 +74,7 @@ impl Words {
     /// Reads words that punctuation joins, as in `proj-4711` or `ann@example.com`, and returns the
     /// rest. The whole is a term too, so that an exact match beats one that has the parts. So is each
     /// pair of neighbours, which does the same for a ticket inside a URL.
-    fn compound<'a>(&self, text: &'a str, emit: &mut impl FnMut(&str, Role)) -> &'a str {
+    fn compound<'a>(&self, text: &'a str, emit: &mut impl FnMut(&str, TokenKind)) -> &'a str {
         let (word, rest) = split_run(text, Class::Spaced);
         let (mut word, mut rest) = self.without_endings(word, rest);
         let (mut whole, mut pair_start) = (String::new(), 0);
@@ -87,14 +91,14 @@ impl Words {
             }
             whole.push_str(word);
             self.word_and_halves(word, emit);
-            self.word(&whole[pair_start..], Role::Variant, emit);
+            self.word(&whole[pair_start..], TokenKind::Variant, emit);
         }
         if pair_start > 0 {
-            self.word(&whole, Role::Variant, emit);
+            self.word(&whole, TokenKind::Variant, emit);
         }
         // `c++` and `c#`.
         if let Some(sign) = ["++", "#"].into_iter().find(|sign| rest.starts_with(sign)) {
-            emit(&format!("{word}{sign}"), Role::Variant);
+            emit(&format!("{word}{sign}"), TokenKind::Variant);
         }
         rest
     }
@@ -113,33 +117,33 @@ impl Words {
     }
 
     /// `iphone` and `15` find `iphone15`, and `32` and `gb` find `32gb`.
-    fn word_and_halves(&self, word: &str, emit: &mut impl FnMut(&str, Role)) {
+    fn word_and_halves(&self, word: &str, emit: &mut impl FnMut(&str, TokenKind)) {
         if let Some((first, second)) = letters_and_digits(word) {
-            let mut as_fragment = |term: &str, role| {
-                if role != Role::StopWord {
-                    emit(term, Role::Fragment);
+            let mut as_fragment = |term: &str, kind| {
+                if kind != TokenKind::StopWord {
+                    emit(term, TokenKind::Fragment);
                 }
             };
-            self.word(first, Role::Word, &mut as_fragment);
-            self.word(second, Role::Word, &mut as_fragment);
+            self.word(first, TokenKind::Word, &mut as_fragment);
+            self.word(second, TokenKind::Word, &mut as_fragment);
         }
-        self.word(word, Role::Word, emit);
+        self.word(word, TokenKind::Word, emit);
     }
 
-    fn word(&self, word: &str, role: Role, emit: &mut impl FnMut(&str, Role)) {
+    fn word(&self, word: &str, kind: TokenKind, emit: &mut impl FnMut(&str, TokenKind)) {
         if word.is_ascii() {
             return match self.english && stop_words::is_english(word) {
-                true => emit(word, Role::StopWord),
-                false => emit(&self.stem(word), role),
+                true => emit(word, TokenKind::StopWord),
+                false => emit(&self.stem(word), kind),
             };
         }
         // Stemming without accents finds the word however it is typed. Stemming with them finds
         // its other forms, since a stemmer knows endings by their proper spelling.
         let bare = without_accents(word);
         let (as_typed, as_spelled) = (self.stem(&bare), without_accents(&self.stem(word)));
-        emit(&as_typed, role);
+        emit(&as_typed, kind);
         if as_spelled != as_typed {
-            emit(&as_spelled, Role::Variant);
+            emit(&as_spelled, TokenKind::Variant);
         }
     }
 
@@ -181,7 +185,7 @@ fn letters_and_digits(word: &str) -> Option<(&str, &str)> {
 
 /// Reads a run that shows no word boundaries, and returns the rest. Without a dictionary, each
 /// pair of neighbouring letters has to stand for a word.
-fn unspaced<'a>(text: &'a str, emit: &mut impl FnMut(&str, Role)) -> &'a str {
+fn unspaced<'a>(text: &'a str, emit: &mut impl FnMut(&str, TokenKind)) -> &'a str {
     let (run, rest) = split_run(text, Class::Unspaced);
     let is_one_word = run.chars().count() == 2 && run.chars().all(is_han);
     // `previous` is the run from the letter before on.
@@ -191,14 +195,14 @@ fn unspaced<'a>(text: &'a str, emit: &mut impl FnMut(&str, Role)) -> &'a str {
         // A Chinese character is often a word, and so is the syllable before a Korean particle.
         let may_be_a_word = (letter.starts_with(is_han) && !is_one_word)
             || (letter.starts_with(is_hangul) && previous.is_none());
-        let role = match may_be_a_word {
-            _ if letter.len() == run.len() => Role::Word,
-            true => Role::Variant,
-            false => Role::Fragment,
+        let kind = match may_be_a_word {
+            _ if letter.len() == run.len() => TokenKind::Word,
+            true => TokenKind::Variant,
+            false => TokenKind::Fragment,
         };
-        emit(letter, role);
+        emit(letter, kind);
         if let Some(previous) = previous {
-            emit(&previous[..previous.len() - after.len()], Role::Word);
+            emit(&previous[..previous.len() - after.len()], TokenKind::Word);
         }
         (unread, previous) = (after, Some(unread));
     }
