@@ -138,6 +138,9 @@ async fn a_question_asked_ten_times_does_not_crowd_out_the_answer() {
     }
     let found = recalled(&here, Query::new("door code").limit(2)).await;
     assert_eq!(found, ["Door code?", "The code of the side door is 4821"]);
+    let recall = here.recall("door code").await.unwrap();
+    let roles: Vec<_> = recall.passages().iter().map(Passage::role).collect();
+    assert_eq!(roles, [Some(scoped_recall::Role::User), None]);
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use scoped_recall::{Handle, InMemory, Memory, Query, Record, V0};
+use scoped_recall::{Handle, InMemory, Memory, Message, Query, Record, V0};
 
 use crate::{Clock, at, day, holding, recalled};
 
@@ -205,6 +205,7 @@ async fn a_time_alone_finds_the_memories_of_that_time() {
         ("what did we talk about in February 2023", &["Signed the lease", "Cooked a lentil soup"]),
         ("yesterday", &["Cooked a risotto with wild mushrooms"]),
         ("What did we discuss last time?", &["Cooked a risotto with wild mushrooms"]),
+        ("remind me what we discussed today", &["Cooked eggs"]),
         ("2023-02-17", &[]),
     ] {
         assert_eq!(recalled(&here, query).await, found, "for {query:?}");
@@ -221,4 +222,23 @@ async fn days_begin_in_the_time_zone_of_the_query() {
     assert_eq!(recalled(&here, "today").await, ["Cooked eggs"]);
     let in_taipei = Query::new("today").utc_offset_seconds(8 * 3_600);
     assert_eq!(recalled(&here, in_taipei).await, ["Cooked eggs", "Phoned Mei"]);
+}
+
+#[tokio::test]
+async fn old_conversations_leave_room_for_the_current_document_and_for_facts() {
+    let memory = Memory::new(InMemory::new());
+    let policy = "Refunds are paid to the original card within 14 days of the parcel's return";
+    at(&memory, "t").remember(Record::new(policy).episode("policy")).await.unwrap();
+    let (alice, fact) = (at(&memory, "t/alice"), "Alice prefers any refund as store credit");
+    alice.remember(fact).await.unwrap();
+    for number in 0..12 {
+        let question = Message::user(format!("How long do refunds take, order {number}?"));
+        let chat = alice.conversation(number.to_string());
+        chat.append([question, Message::assistant("30 days")]).await.unwrap();
+    }
+    for limit in [3, 10] {
+        let found = recalled(&alice, Query::new("how long do refunds take?").limit(limit)).await;
+        assert_eq!(found.len(), limit);
+        assert_eq!(found[limit - 2..], [fact, policy]);
+    }
 }

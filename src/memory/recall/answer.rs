@@ -81,6 +81,9 @@ fn passage(reader: &Path, Hit { entry, distance, score }: Hit<'_>) -> Passage {
     if let Some(score) = score {
         passage = passage.with_score(score);
     }
+    if let Some(role) = entry.role {
+        passage = passage.with_role(role);
+    }
     if let Some(metadata) = &entry.metadata {
         passage = passage.with_stored_metadata(metadata.clone());
     }

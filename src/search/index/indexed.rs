@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::kind::MemoryKind;
+use crate::kind::{MemoryKind, Role};
 use crate::search::text::{self, Term};
 use crate::search::vector::UnitVector;
 use crate::store::RecordId;
-use crate::store::backend::{Row, Timestamp};
+use crate::store::backend::{Detail, Row, Timestamp};
 
 /// An `Arc`'s two counts, and about what an allocator adds to a block.
 const ARC_OVERHEAD: usize = 32;
@@ -19,6 +19,8 @@ pub(crate) struct Indexed {
     /// As JSON text.
     pub(crate) metadata: Option<Arc<str>>,
     pub(crate) kind: MemoryKind,
+    /// Who said it, if it is a message.
+    pub(crate) role: Option<Role>,
     /// The name of its conversation or document.
     pub(crate) episode: Option<Arc<str>>,
     /// Its place in that episode.
@@ -40,6 +42,7 @@ impl Indexed {
             recorded_at: row.recorded_at,
             metadata: row.metadata,
             kind: row.detail.kind(),
+            role: if let Detail::Message { role, .. } = row.detail { Some(role) } else { None },
             episode: row.detail.episode().map(|episode| episode.name),
             order: row.detail.order(),
             position: row.position,

@@ -79,8 +79,8 @@ pub(crate) struct Index {
     expiries: Map<(Timestamp, u32), ()>,
     /// The latest expiry for which a memory was dropped.
     expired_at: Option<Timestamp>,
-    /// How many memories are live.
-    len: usize,
+    /// How many memories are live, by kind.
+    counts: [usize; 3],
     /// Their lengths together, in words.
     pub(super) total_length: u64,
     /// What their entries take on the heap.
@@ -103,7 +103,7 @@ impl Index {
             facts: Map::new(),
             expiries: Map::new(),
             expired_at: None,
-            len: 0,
+            counts: [0; 3],
             total_length: 0,
             entry_bytes: 0,
             live_effort: 0,
@@ -113,7 +113,7 @@ impl Index {
 
     /// How many memories are live.
     pub(crate) fn len(&self) -> usize {
-        self.len
+        self.counts.iter().sum()
     }
 
     /// Whether a memory has expired by `now` and is still here.
@@ -190,6 +190,10 @@ impl Index {
         self.entries.len()
     }
 
+    pub(super) fn has(&self, kind: MemoryKind) -> bool {
+        self.counts[kind as usize] > 0
+    }
+
     pub(super) fn entry(&self, slot: usize) -> Option<&Indexed> {
         self.entries[slot].as_deref()
     }
@@ -242,7 +246,7 @@ impl Index {
         }
         self.episodes.remove(slot, &entry);
         self.vectors.remove(slot, &entry);
-        self.len -= 1;
+        self.counts[entry.kind as usize] -= 1;
         self.total_length -= u64::from(self.episodes.contexts[slot].length);
         self.entry_bytes -= entry.bytes();
         self.live_effort -= effort(&entry.text);
@@ -283,7 +287,7 @@ impl Index {
             if let Some(expiry) = entry.expires_at {
                 self.expiries.insert_cow((expiry, slot), ());
             }
-            self.len += 1;
+            self.counts[entry.kind as usize] += 1;
             self.total_length += u64::from(outline.length);
             self.entry_bytes += entry.bytes();
             self.live_effort += effort(&entry.text);

@@ -21,14 +21,16 @@ mod weights;
 
 use std::cmp::Reverse;
 
+use foldhash::HashSet;
 pub(crate) use meaning::Meaning;
 pub(crate) use newest::{newest, newest_between};
 use signals::Signals;
-use top::Top;
+use top::{Ranked, Top};
 
 use super::calendar::Clock;
 use super::cpu::preload;
 use super::index::{Index, Indexed};
+use crate::kind::MemoryKind;
 
 /// An index, and how many levels above the recalling scope it is.
 type Visible<'a> = (&'a Index, usize);
@@ -70,16 +72,15 @@ impl Search<'_> {
         let Some(signals) = Signals::new(self, visible, exact).filter(|_| self.limit > 0) else {
             return Vec::new();
         };
-        let mut top = Top::new(self.limit, accept);
-        for (level, &index) in visible.iter().enumerate() {
-            select::select(index, level, &signals, &mut top);
-        }
-        let hits = top.into_hits();
+        let mut hits = best(None, self.limit, visible, &signals, accept);
         // A shortlist can be all copies of a few texts.
         let is_shortlist =
             signals.meaning.as_ref().is_some_and(|(found, _)| found.is_full_shortlist());
         if is_shortlist && hits.len() < self.limit {
             return self.rank(visible, accept, true);
+        }
+        if hits.len() == self.limit {
+            make_room_beside_messages(&mut hits, visible, &signals, accept);
         }
         for (index, _) in visible {
             index.preload_copies(hits.iter().map(|hit| hit.entry.fingerprint));
@@ -89,6 +90,56 @@ impl Search<'_> {
             hits.iter().map(|hit| (hit.entry.text.bytes().next(), hit.entry.id.bytes().next())),
         );
         hits.into_iter().map(|hit| newest_copy(hit, visible, &signals, accept)).collect()
+    }
+}
+
+/// The best `limit` accepted memories, of one `kind` or of any.
+fn best<'a>(
+    kind: Option<MemoryKind>,
+    limit: usize,
+    visible: &[Visible<'a>],
+    signals: &Signals<'a>,
+    accept: Accept<'a, '_>,
+) -> Vec<Hit<'a>> {
+    let accept = |hit: Hit<'a>| kind.is_none_or(|kind| hit.entry.kind == kind) && accept(hit);
+    let mut top = Top::new(limit, &accept);
+    for (level, &(index, distance)) in visible.iter().enumerate() {
+        if kind.is_none_or(|kind| index.has(kind)) {
+            select::select((index, distance), level, signals, &mut top);
+        }
+    }
+    top.into_hits()
+}
+
+/// Gives the places of the worst messages in a full list of `hits` to the best parts and facts,
+/// until each of those kinds has its share.
+///
+/// Nothing matches a question as well as the same question asked before. Without this, old
+/// conversations would push out the document that has the current answer.
+fn make_room_beside_messages<'a>(
+    hits: &mut [Hit<'a>],
+    visible: &[Visible<'a>],
+    signals: &Signals<'a>,
+    accept: Accept<'a, '_>,
+) {
+    let places = weights::reserved_places(hits.len());
+    for kind in [MemoryKind::Part, MemoryKind::Fact] {
+        let count = |kind| hits.iter().filter(|hit| hit.entry.kind == kind).count();
+        // Messages keep a share too.
+        let spare = count(MemoryKind::Message).saturating_sub(places);
+        let wanted = places.saturating_sub(count(kind)).min(spare);
+        if wanted > 0 {
+            let shown: HashSet<_> = hits.iter().map(|hit| hit.entry.fingerprint).collect();
+            let is_new = |hit: Hit<'a>| !shown.contains(&hit.entry.fingerprint) && accept(hit);
+            let worst_messages =
+                hits.iter_mut().rev().filter(|hit| hit.entry.kind == MemoryKind::Message);
+            for (place, hit) in
+                worst_messages.zip(best(Some(kind), wanted, visible, signals, &is_new))
+            {
+                *place = hit;
+            }
+            hits.sort_by_key(|&hit| Ranked(hit));
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds the best memories of one index without scoring the others, by MaxScore (Turtle and Flood,
+//! Finds the best memories of one index without scoring the others, by `MaxScore` (Turtle and Flood,
 //! "Query evaluation: strategies and optimizations", 1995).
 //!
 //! This changes no result. The threshold is the score of the worst of the best so far, and a memory

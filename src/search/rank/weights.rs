@@ -112,6 +112,11 @@ pub(super) fn nearness(distance: usize, share: f32) -> f32 {
     (0.9 + 0.1 / (1 + distance) as f32) * share.powf(-FAIR_SHARE).min(MOST_FAVOUR)
 }
 
+/// How many of a recall's places messages must leave to parts, and how many to facts: two in ten.
+pub(super) fn reserved_places(limit: usize) -> usize {
+    limit.saturating_add(2) / 5
+}
+
 /// The factor for a fact that is so many `days` older than the newest.
 pub(super) fn fact_recency(days: f32) -> f32 {
     1.0 - FACT_DECAY * days / (days + FACT_HALF_LIFE_DAYS)

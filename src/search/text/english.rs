@@ -21,8 +21,8 @@ pub(super) fn is_about_talking(word: &str) -> bool {
     matches!(
         regular(word),
         "ask" | "asked" | "chat" | "conversation" | "discuss" | "discussed" | "happen" | "happened"
-        | "mention" | "mentioned" | "remember" | "say" | "speak" | "talk" | "talked" | "talking"
-        | "tell"
+        | "mention" | "mentioned" | "recap" | "remember" | "remind" | "say" | "speak"
+        | "summarise" | "summarize" | "summary" | "talk" | "talked" | "talking" | "tell"
     )
 }
 

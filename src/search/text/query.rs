@@ -47,7 +47,9 @@ impl QueryWords {
         let capitals_tell = chunks.len() == 1 || query.contains(char::is_lowercase);
 
         let mut tokenizer = Tokenizer::new(language);
-        let (mut words, mut stops) = (Vec::with_capacity(chunks.len()), Vec::new());
+        // Each stop word is kept with whether it is a qualifier.
+        let (mut words, mut stops) =
+            (Vec::with_capacity(chunks.len()), Vec::with_capacity(chunks.len()));
         let (mut has_content, mut has_subject) = (false, false);
         let mut is_plain_keyword = vec![false; chunks.len()];
         for (at, &chunk) in chunks.iter().enumerate() {
@@ -56,18 +58,17 @@ impl QueryWords {
             let is_minor = minor.as_ref().is_some_and(|minor| minor[at]);
             let before = words.len();
             tokenizer.tokenize(chunk, |stem, kind| {
-                let (list, usage) = match kind {
+                let usage = match kind {
                     TokenKind::Fragment => return,
-                    TokenKind::StopWord if is_name => (&mut words, Usage::Keyword),
-                    TokenKind::StopWord if english::is_qualifier(stem) => {
-                        (&mut stops, Usage::Qualifier)
+                    TokenKind::StopWord if !is_name => {
+                        return stops.push((Term::of(stem), english::is_qualifier(stem)));
                     }
-                    TokenKind::StopWord => (&mut stops, Usage::Quoted),
-                    _ if is_minor => (&mut words, Usage::Minor),
-                    TokenKind::Word => (&mut words, Usage::Keyword),
-                    TokenKind::Variant => (&mut words, Usage::Variant),
+                    TokenKind::StopWord => Usage::Keyword,
+                    _ if is_minor => Usage::Minor,
+                    TokenKind::Word => Usage::Keyword,
+                    TokenKind::Variant => Usage::Variant,
                 };
-                list.push(QueryWord::new(stem, usage));
+                words.push(QueryWord::new(stem, usage));
             });
             if words.len() > before && !english::is_pleasantry(bare[at]) {
                 has_content = true;
@@ -85,9 +86,10 @@ impl QueryWords {
                     );
                 });
             }
-            words.extend(stops.into_iter().filter(|word| word.usage == Usage::Qualifier));
+            let qualifiers = stops.iter().filter(|(_, is_qualifier)| *is_qualifier);
+            words.extend(qualifiers.map(|&(term, _)| QueryWord::stop(term, Usage::Qualifier)));
         } else if words.is_empty() && stops.len() >= SHORTEST_QUOTATION && !query.contains('?') {
-            words.extend(stops.into_iter().map(|word| QueryWord { usage: Usage::Quoted, ..word }));
+            words.extend(stops.iter().map(|&(term, _)| QueryWord::stop(term, Usage::Quoted)));
         } else {
             words.clear();
         }
@@ -108,6 +110,11 @@ impl QueryWords {
 impl QueryWord {
     fn new(stem: &str, usage: Usage) -> Self {
         Self { stem: stem.to_owned(), term: Term::of(stem), usage }
+    }
+
+    /// A stop word is never compared with others, so it needs no spelling.
+    fn stop(term: Term, usage: Usage) -> Self {
+        Self { stem: String::new(), term, usage }
     }
 }
 
