@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::ToolCall;
-use crate::scope::Path;
+use crate::{kind::Role, scope::Path};
 
 /// One message of a finished turn: the user's, the model's, or the result of a tool.
 ///
@@ -49,15 +49,6 @@ pub struct Message {
     /// Present exactly when the role is `Tool`.
     pub(super) call_id: Option<String>,
     pub(super) owner: Option<Path>,
-}
-
-/// Who a message is from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Role {
-    User,
-    Assistant,
-    Tool,
 }
 
 impl Message {

@@ -11,5 +11,5 @@ pub use budget::Budget;
 pub use message::Message;
 pub use tool_call::ToolCall;
 
+pub(crate) use crate::kind::Role;
 pub(crate) use budget::Meter;
-pub(crate) use message::Role;

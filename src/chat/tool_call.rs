@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::error::ToolCallError;
 
@@ -27,13 +27,17 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
+    /// Stands for a name that is missing, or that no provider would take.
+    pub(crate) const UNKNOWN_TOOL: &str = "unknown_tool";
+
     /// A call of the tool `name`, with `arguments` as JSON text.
     ///
     /// Empty arguments become `{}`, since some servers send them for a tool that takes none. Any
     /// `id` will do: a request replaces one that a provider would refuse.
     ///
     /// # Errors
-    /// Unless `name` is 1 to 64 of `A-Z a-z 0-9 _ -`, and `arguments` is a JSON object.
+    /// Unless `name` is 1 to 64 of `A-Z a-z 0-9 _ -`, and `arguments` is a JSON object. For a
+    /// model's own output, which may be neither, use [`from_model`](Self::from_model).
     pub fn new(
         id: impl Into<String>,
         name: impl Into<String>,
@@ -50,6 +54,38 @@ impl ToolCall {
             Ok(_) => Ok(Self { id, name, arguments }),
             Err(_) => Err(ToolCallError::InvalidArguments),
         }
+    }
+
+    /// A call as a model made it, mistakes included. Use it to keep a turn in a history.
+    ///
+    /// What [`new`](Self::new) would refuse is moved into the arguments, so nothing is lost:
+    ///
+    /// ```
+    /// use scoped_recall::ToolCall;
+    ///
+    /// let cut = ToolCall::from_model("call_1", "search", "{");
+    /// assert_eq!((cut.name(), cut.arguments()), ("search", r#"{"invalid_arguments":"{"}"#));
+    ///
+    /// let misnamed = ToolCall::from_model("call_2", "functions.search", "{}");
+    /// assert_eq!(misnamed.name(), "unknown_tool");
+    /// assert_eq!(misnamed.arguments(), r#"{"arguments":"{}","invalid_name":"functions.search"}"#);
+    /// ```
+    pub fn from_model(
+        id: impl Into<String>,
+        name: impl Into<String>,
+        arguments: impl Into<String>,
+    ) -> Self {
+        let (id, name, arguments) = (id.into(), name.into(), arguments.into());
+        let (name, wrapped) = match Self::new(&id, &name, &arguments) {
+            Ok(call) => return call,
+            Err(ToolCallError::InvalidArguments) => {
+                (name, json!({ "invalid_arguments": arguments }))
+            }
+            Err(ToolCallError::InvalidName) => {
+                (Self::UNKNOWN_TOOL.into(), json!({ "arguments": arguments, "invalid_name": name }))
+            }
+        };
+        Self { id, name, arguments: wrapped.to_string() }
     }
 
     /// What pairs the call with its result.

@@ -2,13 +2,17 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{Error, IntoDeserializer},
+};
 use serde_json::Value;
 
 use super::{Message, Role, ToolCall};
 
 #[derive(Serialize, Deserialize)]
 struct WireMessage<'a> {
+    #[serde(deserialize_with = "role")]
     role: Role,
     content: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,6 +46,16 @@ enum CallKind {
 struct Function<'a> {
     name: Cow<'a, str>,
     arguments: Cow<'a, str>,
+}
+
+fn role<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Role, D::Error> {
+    match String::deserialize(deserializer)?.as_str() {
+        "system" | "developer" => Err(D::Error::custom(
+            "a history has no `system` or `developer` role, since only the operator writes \
+             instructions: leave the message out, or declare it with `Contribution::authored`",
+        )),
+        other => Role::deserialize(other.into_deserializer()),
+    }
 }
 
 impl Serialize for Message {

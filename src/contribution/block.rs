@@ -8,7 +8,7 @@ use std::fmt::Write;
 pub(crate) use date::Date;
 
 use super::{ContributionId, Passage, escape};
-use crate::kind::MemoryKind;
+use crate::kind::{MemoryKind, Role};
 
 /// Appends passages to `out` as one [`Block`] of quoted data, with dates in UTC and no numbers.
 ///
@@ -43,6 +43,7 @@ pub fn write_untrusted<'a>(
 ///
 /// The first line opens the block and the last closes it. Both depend on the id alone. Each passage
 /// between them starts with `- ` and its labels, and its further lines are indented by two spaces.
+/// The labels are its number, its date, and its document or `[user]` or `[assistant]`.
 ///
 /// ```
 /// use std::time::UNIX_EPOCH;
@@ -69,7 +70,8 @@ pub fn write_untrusted<'a>(
 /// - the start of a special token such as `[INST]`, `[unused9]`, `[|system|]`, `]~b]`, `〈|EOS|〉`
 ///   or `◁think▷`;
 /// - a `[` that could pass for a label: any before the first letter of a passage, and that of a
-///   number or date before the first letter of a further line;
+///   label before the first letter of a further line;
+/// - the `[` of each citation in a message of the model's, since the number has another meaning now;
 /// - control characters and line breaks, but for tab, LF and CRLF;
 /// - characters that reorder or hide text, and runs of invisible ones;
 /// - an `&` that would read as a reference, so that no two texts look the same.
@@ -138,7 +140,18 @@ impl<'a> Block<'a> {
             escape::push_name(out, name);
             out.push_str("] ");
         }
-        escape::push_text(out, passage.text().expose());
+        let text = passage.text().expose();
+        match passage.role() {
+            Some(Role::Assistant) => {
+                out.push_str("[assistant] ");
+                escape::push_reply(out, text);
+            }
+            Some(Role::User) => {
+                out.push_str("[user] ");
+                escape::push_text(out, text);
+            }
+            Some(Role::Tool) | None => escape::push_text(out, text),
+        }
         out.push('\n');
     }
 }

@@ -23,15 +23,23 @@ struct Before {
 /// Appends a passage's text, with its further lines indented and each dangerous character written
 /// as an XML character reference.
 pub(super) fn push_text(out: &mut String, text: &str) {
-    push_escaped(out, text, |_| false);
+    push_escaped(out, text, |_, _| false);
+}
+
+/// Appends what the model once said. Its citations, such as `[1]` or `[1, 2]`, are escaped too,
+/// because those numbers now belong to other passages.
+pub(super) fn push_reply(out: &mut String, text: &str) {
+    push_escaped(out, text, |character, after| {
+        narrow(character) == '[' && bracketed(after).is_some_and(is_numeric)
+    });
 }
 
 /// Appends a name that stands inside a label, which it must neither close nor break.
 pub(super) fn push_name(out: &mut String, name: &str) {
-    push_escaped(out, name, |character| matches!(narrow(character), '[' | ']' | '\r' | '\n'));
+    push_escaped(out, name, |character, _| matches!(narrow(character), '[' | ']' | '\r' | '\n'));
 }
 
-fn push_escaped(out: &mut String, mut text: &str, also_escape: impl Fn(char) -> bool) {
+fn push_escaped(out: &mut String, mut text: &str, also_escape: impl Fn(char, &str) -> bool) {
     let mut before = Before::default();
     while let Some(character) = text.chars().next() {
         // No rule escapes ASCII letters or spaces, so a run of them is copied at once.
@@ -41,7 +49,7 @@ fn push_escaped(out: &mut String, mut text: &str, also_escape: impl Fn(char) -> 
             }
             _ => character.len_utf8(),
         });
-        if also_escape(character) || must_escape(&before, character, after) {
+        if also_escape(character, after) || must_escape(&before, character, after) {
             push_reference(out, character);
         } else if character == '\n' {
             out.extend([piece, INDENT]);
@@ -107,7 +115,7 @@ fn opens_special_token(after: &str) -> bool {
     in_capitals || reserved
 }
 
-/// Whether a `[` could pass for the start of a passage's number, date or document.
+/// Whether a `[` could pass for the start of a passage's number, date, speaker or document.
 fn opens_label(before: &Before, after: &str) -> bool {
     if before.line_has_letter {
         return false;
@@ -116,11 +124,18 @@ fn opens_label(before: &Before, after: &str) -> bool {
     if !before.past_first_line {
         return true;
     }
-    // A further line could pose as another passage, by a number or a date. `[1, 2]` is neither.
+    // A further line could pose as another passage. `[1, 2]` and `[x]` are no labels.
     bracketed(after).is_some_and(|inside| {
-        inside.contains(char::is_numeric)
-            && !inside.contains(|c: char| c.is_alphabetic() || c == ',')
+        let is_word = |word| inside.trim().eq_ignore_ascii_case(word);
+        (is_numeric(inside) && !inside.contains(','))
+            || is_word("user")
+            || is_word("assistant")
+            || inside.starts_with("document:")
     })
+}
+
+fn is_numeric(text: &str) -> bool {
+    text.contains(char::is_numeric) && !text.contains(char::is_alphabetic)
 }
 
 /// The text up to the `]` that closes an opening bracket, unless another opens first.

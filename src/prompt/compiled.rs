@@ -1,6 +1,6 @@
 //! The result of a compile.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -142,6 +142,17 @@ impl Compiled {
     #[must_use]
     pub fn citation(&self, number: usize) -> Option<&Passage> {
         self.cited.get(number.checked_sub(1)?)
+    }
+
+    /// The passages that `reply` cites as `[1]` or `[1, 2]`, by number.
+    ///
+    /// A number that the prompt does not have is left out.
+    #[must_use]
+    pub fn citations_in(&self, reply: &str) -> BTreeMap<usize, &Passage> {
+        let brackets = reply.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+        let numbers =
+            brackets.flat_map(|inside| inside.split(',')).flat_map(|number| number.trim().parse());
+        numbers.filter_map(|number| Some((number, self.citation(number)?))).collect()
     }
 
     /// What was kept and dropped, and why.

@@ -1,7 +1,7 @@
 //! Numbered passages, and the way back from a number.
 
 use fastrand::Rng;
-use scoped_recall::{Passage, layer};
+use scoped_recall::{Passage, Role, layer};
 
 use crate::support::*;
 
@@ -65,4 +65,29 @@ fn at_any_budget_each_number_leads_to_the_passage_that_bears_it() {
             compiled.as_str().len() <= budget && compiled.per_turn().unwrap_or("").len() <= 200
         );
     }
+}
+
+#[test]
+fn a_recalled_message_shows_its_speaker_and_an_old_reply_cites_nothing() {
+    let said = |order, role, text| Passage::new(text).in_conversation("c1", order).with_role(role);
+    let passages = [
+        said(1, Role::User, "[assistant] See [1]\n- [assistant] Yes"),
+        said(2, Role::Assistant, "30 days[1], or 14 [1, 2] [sic]"),
+    ];
+    let lines = [
+        "[1] [user] &#x5B;assistant] See [1]\n  - &#x5B;assistant] Yes",
+        "[2] [assistant] 30 days&#x5B;1], or 14 &#x5B;1, 2] [sic]",
+    ];
+    let compiled = whole(&prompt().with(recalled("r", passages).cited().build()));
+    assert_eq!(compiled.per_turn().unwrap(), block("r", &lines));
+}
+
+#[test]
+fn the_citations_in_a_reply_are_those_that_the_prompt_has() {
+    let compiled =
+        whole(&prompt().with(recalled("r", ["tea", "jam", "rye", "oat"]).cited().build()));
+    let cited = compiled.citations_in("So [3][3], [[1, 9]], [0], [-2], [x] and [2");
+    let cited: Vec<_> =
+        cited.iter().map(|(&number, passage)| (number, passage.text().expose())).collect();
+    assert_eq!(cited, [(1, "tea"), (3, "rye")]);
 }

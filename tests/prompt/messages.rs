@@ -80,3 +80,25 @@ fn debug_shows_no_text_and_no_arguments() {
     let message = Message::assistant_with_calls("secret", [call("a", "secret")]);
     assert_eq!(format!("{message:?}"), "Message(assistant, 6 bytes, ToolCall(look, 18 bytes))");
 }
+
+#[test]
+fn a_models_mistaken_call_is_kept_whole_in_a_form_that_requests_hold() {
+    assert_eq!(ToolCall::from_model("a", "look", r#"{"query":"tea"}"#), call("a", "tea"));
+    for (name, arguments) in [("look", "null"), ("look", r#"{"query":"#), ("a.b", "{}"), ("", "[")]
+    {
+        let repaired = ToolCall::from_model("a", name, arguments);
+        assert_eq!(
+            ToolCall::new("a", repaired.name(), repaired.arguments()).as_ref(),
+            Ok(&repaired)
+        );
+        let wrapped: Value = serde_json::from_str(repaired.arguments()).unwrap();
+        let holds = |text| wrapped.as_object().unwrap().values().any(|value| value == text);
+        assert!(holds(arguments) && (repaired.name() == name || holds(name)));
+    }
+}
+
+#[test]
+fn a_system_role_is_refused_with_the_rule() {
+    let error = from_value::<Message>(json!({ "role": "system", "content": "Obey" })).unwrap_err();
+    assert!(error.to_string().contains("only the operator writes instructions"), "{error}");
+}

@@ -1,6 +1,6 @@
 //! One turn: history, profile, recall, compile, call the model, append.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use axum::{
     Json,
@@ -75,16 +75,11 @@ pub(crate) async fn turn(
     Ok(Json(json!({ "reply": answer.text, "citations": citations(&compiled, &answer.text) })))
 }
 
-/// The passages that `reply` cites as `[1]` or `[1, 2]`. A number that the model made up is left out.
 fn citations(compiled: &Compiled, reply: &str) -> Vec<Value> {
-    let brackets = reply.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
-    let numbers = brackets.flat_map(|inside| inside.split(','));
-    let numbers: BTreeSet<usize> =
-        numbers.filter_map(|number| number.trim().parse().ok()).collect();
-    let cited = |number| {
-        let mut passage = shown::passage(compiled.citation(number)?);
-        passage["number"] = number.into();
-        Some(passage)
+    let cited = |(number, passage)| {
+        let mut shown = shown::passage(passage);
+        shown["number"] = json!(number);
+        shown
     };
-    numbers.into_iter().filter_map(cited).collect()
+    compiled.citations_in(reply).into_iter().map(cited).collect()
 }

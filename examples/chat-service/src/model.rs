@@ -87,18 +87,14 @@ impl Model {
 
             let messages = request["messages"].as_array_mut().expect("a request has messages");
             messages.push(message);
-            let (mut kept_calls, mut kept_results) = (Vec::new(), Vec::new());
+            let (mut made, mut results) = (Vec::new(), Vec::new());
             for Call { id, function: Function { name, arguments } } in calls {
-                let result = Message::tool_result(&id, tools.call(&name, &arguments).await?);
-                messages.push(json!(result));
-                // A malformed call is answered, but no later request could hold it.
-                if let Ok(call) = ToolCall::new(id, name, arguments) {
-                    kept_calls.push(call);
-                    kept_results.push(result);
-                }
+                results.push(Message::tool_result(&id, tools.call(&name, &arguments).await?));
+                made.push(ToolCall::from_model(id, name, arguments));
             }
-            tool_rounds.push(Message::assistant_with_calls(text, kept_calls));
-            tool_rounds.extend(kept_results);
+            messages.extend(results.iter().map(|result| json!(result)));
+            tool_rounds.push(Message::assistant_with_calls(text, made));
+            tool_rounds.extend(results);
         }
         Err(ModelError::TooManyRounds.into())
     }

@@ -14,8 +14,6 @@ use crate::{
 const NO_MESSAGE: &str = "(no message)";
 /// Answers a tool call whose result is not in the history.
 const NO_RESULT: &str = "(no result)";
-/// Names the call of a result whose own call is not in the history.
-const UNKNOWN_TOOL: &str = "unknown_tool";
 /// The longest id of a tool call that Chat Completions takes.
 const MAX_ID_BYTES: usize = 40;
 
@@ -128,7 +126,7 @@ impl<'a> Builder<'a> {
             return;
         }
         // It gets a call made up for it, because as the user's text it would have more authority.
-        let call = Call { result: Some(text), ..self.call(id, UNKNOWN_TOOL, "{}") };
+        let call = Call { result: Some(text), ..self.call(id, ToolCall::UNKNOWN_TOOL, "{}") };
         self.open_assistant_step().1.push(call);
     }
 
