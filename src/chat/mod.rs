@@ -2,6 +2,7 @@
 
 mod budget;
 mod message;
+pub(crate) mod messages;
 #[cfg(feature = "memory")]
 mod stored;
 mod tool_call;

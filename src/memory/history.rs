@@ -5,7 +5,7 @@ use std::ops::{Deref, RangeInclusive};
 use std::sync::Arc;
 
 use super::{Handle, limits};
-use crate::chat::{Budget, Message, Role};
+use crate::chat::{Budget, Message, Role, messages::HasMessages};
 use crate::error::MemoryError;
 use crate::scope::Path;
 use crate::store::StoreError;
@@ -24,6 +24,12 @@ pub struct History {
     conversation: Arc<str>,
     /// Of the first message and the last.
     orders: Option<RangeInclusive<u64>>,
+}
+
+impl HasMessages for History {
+    fn messages_and_owner(&self) -> (&[Message], Option<&Path>) {
+        (&self.messages, Some(&self.owner))
+    }
 }
 
 impl History {

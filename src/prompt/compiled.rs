@@ -15,7 +15,7 @@ use super::{
     },
 };
 use crate::{
-    chat::Message,
+    chat::{Message, messages::Messages},
     contribution::Passage,
     error::ContractError,
     scope::{AnyScope, Never, Path},
@@ -83,9 +83,11 @@ impl Compiled {
     /// A message that you made or deserialized has no owner, and passes.
     ///
     /// # Errors
-    /// If a message is stored in a scope that does not cover the prompt's.
-    pub fn check_history(&self, history: &[Message]) -> Result<(), ContractError> {
-        let mut owners = history.iter().filter_map(Message::owner);
+    /// If the history, even an empty one, or any message of it is stored in
+    /// a scope that does not cover the prompt's.
+    pub fn check_history(&self, history: &(impl Messages + ?Sized)) -> Result<(), ContractError> {
+        let (messages, owner) = history.messages_and_owner();
+        let mut owners = messages.iter().filter_map(Message::owner).chain(owner);
         owners.try_for_each(|owner| owner.require_text_visible_at(&self.scope))
     }
 
@@ -164,7 +166,7 @@ impl Compiled {
     /// A request to Anthropic's Messages API, with `system`, `messages` and at most three
     /// `cache_control` marks of the four that it allows. Add `model` and `max_tokens`.
     #[must_use]
-    pub fn to_anthropic(&self, history: &[Message], current: &str) -> Value {
+    pub fn to_anthropic(&self, history: &(impl Messages + ?Sized), current: &str) -> Value {
         self.request(history, current, anthropic::messages)
     }
 
@@ -174,7 +176,7 @@ impl Compiled {
     /// It has no cache marks and each message's content is one string, as open models' chat
     /// templates expect.
     #[must_use]
-    pub fn to_openai(&self, history: &[Message], current: &str) -> Value {
+    pub fn to_openai(&self, history: &(impl Messages + ?Sized), current: &str) -> Value {
         self.request(history, current, |turn| openai::chat_completions(turn, Marks::Without))
     }
 
@@ -184,7 +186,11 @@ impl Compiled {
     /// GPT-5.6 and later reuse a prefix only at a mark, and their own mark would come after the L2
     /// recall. Earlier models need no marks, and refuse them.
     #[must_use]
-    pub fn to_openai_with_cache_marks(&self, history: &[Message], current: &str) -> Value {
+    pub fn to_openai_with_cache_marks(
+        &self,
+        history: &(impl Messages + ?Sized),
+        current: &str,
+    ) -> Value {
         self.request(history, current, |turn| openai::chat_completions(turn, Marks::With))
     }
 
@@ -192,7 +198,7 @@ impl Compiled {
     ///
     /// It sets `store` to `false`, since no erase would reach a copy that the provider keeps.
     #[must_use]
-    pub fn to_openai_responses(&self, history: &[Message], current: &str) -> Value {
+    pub fn to_openai_responses(&self, history: &(impl Messages + ?Sized), current: &str) -> Value {
         self.request(history, current, |turn| openai::responses(turn, Marks::Without))
     }
 
@@ -203,7 +209,7 @@ impl Compiled {
     #[must_use]
     pub fn to_openai_responses_with_cache_marks(
         &self,
-        history: &[Message],
+        history: &(impl Messages + ?Sized),
         current: &str,
     ) -> Value {
         self.request(history, current, |turn| openai::responses(turn, Marks::With))
@@ -211,12 +217,12 @@ impl Compiled {
 
     fn request(
         &self,
-        history: &[Message],
+        history: &(impl Messages + ?Sized),
         current: &str,
         shape: fn(&Transcript<'_>) -> Value,
     ) -> Value {
         match self.check_history(history) {
-            Ok(()) => shape(&Transcript::new(&self.parts, history, current)),
+            Ok(()) => shape(&Transcript::new(&self.parts, history.messages_and_owner().0, current)),
             Err(error) => json!({ "history_of_another_scope": error.to_string() }),
         }
     }

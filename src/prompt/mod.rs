@@ -18,6 +18,7 @@ pub use value::Prompt;
 /// What the crate exports as `typestate`.
 pub(crate) mod rules {
     pub use super::compiled::NeverOneText;
+    pub use crate::chat::messages::Messages;
 }
 
 #[cfg(doctest)]

@@ -301,6 +301,10 @@ async fn a_stored_history_of_another_scope_is_refused_and_never_sent() {
         (scope!("acme/bob"), false),
     ] {
         let chat = memory.at(&owner).conversation("c");
+        let empty = std::sync::Arc::new(chat.history(Budget::bytes(100)).await.unwrap());
+        assert_eq!(turn().check_history(&empty).is_ok(), belongs);
+        assert_eq!(turn().to_openai(&empty, "Dinner?").to_string().contains("tea"), belongs);
+
         chat.append([Message::user("My code is zebra")]).await.unwrap();
         let stored = chat.history(Budget::bytes(100)).await.unwrap();
         let history = [&history(), &*stored].concat();
