@@ -15,6 +15,7 @@ use crate::{
 };
 
 const TENANTS: usize = 100;
+const TURNS_IN_A_CONVERSATION: usize = 10;
 
 #[tokio::test]
 async fn short_form() {
@@ -67,19 +68,20 @@ async fn load(turns: usize, store: fn(Deployment) -> Deployment) {
     latencies.sort();
     let percentile = |p: usize| latencies[(latencies.len() * p).div_ceil(100) - 1];
     println!(
-        "{} turns, none leaked or lost: {:.0} turns/s, p50 {:.0?}, p99 {:.0?}",
+        "{} turns, none leaked or lost: {:.0} turns/s, p50 {} ms, p99 {} ms",
         latencies.len(),
         latencies.len() as f64 / elapsed.as_secs_f64(),
-        percentile(50),
-        percentile(99),
+        percentile(50).as_millis(),
+        percentile(99).as_millis(),
     );
 }
 
 async fn converse(service: &Service, user: &str, n: usize, turns: usize) -> Vec<Duration> {
     let mut latencies = Vec::new();
     for turn in 0..turns {
+        let conversation = format!("c{}", turn / TURNS_IN_A_CONVERSATION);
         let start = Instant::now();
-        let answer = service.chat(user, "c1", &message(n, turn)).await;
+        let answer = service.chat(user, &conversation, &message(n, turn)).await;
         latencies.push(start.elapsed());
         assert_eq!(answer["reply"], secret(n), "{user} must get its own secret and no other");
     }
