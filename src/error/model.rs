@@ -14,7 +14,7 @@ type Cause = Box<dyn Error + Send + Sync>;
 pub enum ModelError {
     /// A file of the model could not be read.
     #[error(
-        "the model's file {path:?} cannot be read; fix: give the folder that this command downloads: \
+        "the model's file {path:?} cannot be read ({cause}); fix: give the folder that this command downloads: \
          curl -fL --create-dirs -o 'all-MiniLM-L6-v2/#1' \
          'https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main/{{tokenizer.json,onnx/model_quantized.onnx}}'"
     )]
@@ -22,8 +22,9 @@ pub enum ModelError {
     Unreadable {
         /// The file.
         path: PathBuf,
-        /// What the operating system said.
-        source: io::Error,
+        /// What the operating system said. It is no `source`, so that a printed chain of errors ends
+        /// with the command.
+        cause: io::Error,
     },
     /// A file is cut short, or is not a tokenizer or a sentence model.
     #[error("the file {path:?} is not a usable part of a sentence model; fix: download it again")]

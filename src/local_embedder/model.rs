@@ -31,7 +31,7 @@ impl Model {
     pub(super) fn load(folder: &Path) -> Result<Self, ModelError> {
         let read = |file| {
             let path = folder.join(file);
-            std::fs::read(&path).map_err(|source| ModelError::Unreadable { path, source })
+            std::fs::read(&path).map_err(|cause| ModelError::Unreadable { path, cause })
         };
         let invalid = |file| move |source| ModelError::Invalid { path: folder.join(file), source };
         let (tokenizer, network) = (read(TOKENIZER_FILE)?, read(NETWORK_FILE)?);

@@ -1,7 +1,9 @@
-//! Two ways to keep the processor busy. Neither changes any result.
+//! Ways to keep the processor busy. None changes any result.
 
 use std::hint::black_box;
 
+/// The most items that [`places_where`] takes.
+pub(super) const BLOCK: usize = u32::BITS as usize;
 const CACHE_LINE_BYTES: usize = 64;
 /// The processor itself fetches ahead in a longer list.
 const MOST_LINES: usize = 96;
@@ -35,4 +37,22 @@ pub(super) fn with_simd(work: impl FnMut()) {
     }
 
     pulp::Arch::new().dispatch(Work(work));
+}
+
+/// The places of the items of `block` that pass `test`. It sets a bit for each, which compiles to
+/// vector instructions, where a filter would take a branch that cannot be predicted.
+#[inline(always)]
+pub(super) fn places_where<T>(
+    block: &[T],
+    test: impl Fn(&T) -> bool,
+) -> impl Iterator<Item = usize> {
+    let mut bits = 0;
+    for (at, item) in block.iter().enumerate() {
+        bits |= u32::from(test(item)) << at;
+    }
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
 }

@@ -13,7 +13,7 @@ use super::keywords::Keyword;
 use super::signals::Signals;
 use super::top::Top;
 use super::{Hit, Visible};
-use crate::search::cpu::{preload, with_simd};
+use crate::search::cpu::{BLOCK, places_where, preload, with_simd};
 use crate::search::index::Index;
 
 /// In an index with no more memories than this, reading a list takes less time than searching it.
@@ -21,8 +21,6 @@ const SMALL: usize = 4096;
 /// Keywords are non-essential while they can give at most this share of the points needed. With a
 /// larger share, too many memories would come close.
 const NON_ESSENTIAL_SHARE: f32 = 0.75;
-/// Slots are passed over this many at a time, if none of them has enough points.
-const BLOCK: usize = u32::BITS as usize;
 /// Candidates are scored this many at a time, so that their cache misses overlap.
 const BATCH: usize = 64;
 
@@ -76,7 +74,7 @@ struct Selection<'a, 's> {
     non_essential: &'s [Keyword<'s>],
     /// For each of those, more than it gives any memory.
     upper_bounds: Vec<f32>,
-    /// For each block, the most points that any of its slots has.
+    /// For each block of slots, the most points that any of its slots has.
     block_maxima: Vec<f32>,
     /// Slots to offer, each with room for an upper bound on its score.
     batch: Vec<(usize, f32)>,
@@ -134,14 +132,10 @@ impl<'a> Selection<'a, '_> {
             if self.batch.len() >= BATCH {
                 return block + 1;
             }
-            // A bit for each slot, because a branch for each could not be predicted.
-            let points = self.accumulator.points[block * BLOCK..].iter().take(BLOCK).enumerate();
-            let mut above =
-                points.fold(0, |bits, (at, &points)| bits | u32::from(points > floor) << at);
-            while above != 0 {
-                self.batch.push((block * BLOCK + above.trailing_zeros() as usize, 0.0));
-                above &= above - 1;
-            }
+            let (start, points) = (block * BLOCK, &self.accumulator.points);
+            let points = &points[start..points.len().min(start + BLOCK)];
+            self.batch
+                .extend(places_where(points, |&points| points > floor).map(|at| (start + at, 0.0)));
         }
         0
     }

@@ -1,7 +1,7 @@
 //! The spellings of an index's words, and how to find those that resemble another.
 
 use super::script::{Class, class};
-use crate::search::cpu::with_simd;
+use crate::search::cpu::{BLOCK, places_where, with_simd};
 
 /// No longer word is compared with others. A hash in hexadecimal is this long.
 const LONGEST: usize = 64;
@@ -39,17 +39,12 @@ impl Vocabulary {
         wanted: impl Fn(Signature) -> bool,
         found: &mut Vec<&'a str>,
     ) {
-        const BLOCK: usize = u32::BITS as usize;
         with_simd(
             #[inline(always)]
             || {
                 for (block, start) in self.signatures.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
-                    // With no early exit, this compiles to vector instructions.
-                    if block.iter().fold(false, |any, &signature| any | wanted(signature)) {
-                        let places =
-                            (start..).zip(block).filter(|&(_, &signature)| wanted(signature));
-                        found.extend(places.map(|(at, _)| self.word(at)));
-                    }
+                    let places = places_where(block, |&signature| wanted(signature));
+                    places.for_each(|at| found.push(self.word(start + at)));
                 }
             },
         );
@@ -109,6 +104,8 @@ pub(in crate::search) struct Spelling<'a> {
     word: &'a str,
     letters: Vec<char>,
     signature: Signature,
+    /// A Bloom filter of its runs of three letters.
+    trigrams: [u64; 16],
     /// A number or a code that differs in one place is another one.
     has_digit: bool,
 }
@@ -120,6 +117,10 @@ impl<'a> Spelling<'a> {
             word,
             letters: word.chars().collect(),
             signature: Signature::of(word),
+            trigrams: trigrams(word).fold([0; _], |mut filter, (at, bit)| {
+                filter[at] |= bit;
+                filter
+            }),
             has_digit: word.contains(char::is_numeric),
         })
     }
@@ -186,7 +187,7 @@ impl<'a> Spelling<'a> {
     /// How much of this word is a stem that it shares with `other`, from 0 to 1. The stem is their
     /// longest common substring, if that has four letters or is the whole of one of them.
     pub(in crate::search) fn shared_stem(&self, other: &str) -> f32 {
-        if self.has_digit {
+        if self.has_digit || !trigrams(other).any(|(at, bit)| self.trigrams[at] & bit != 0) {
             return 0.0;
         }
         // `runs[at]` is the length of the common substring that ends before our letter `at`.
@@ -221,4 +222,13 @@ fn bag_distance(ours: &str, theirs: &str) -> usize {
     let excess =
         |sign: i8| surplus.iter().map(|&count| (sign * count).max(0) as usize).sum::<usize>();
     excess(1).max(excess(-1))
+}
+
+/// For each run of three letters, its place in a filter of 16 times 64 bits.
+fn trigrams(word: &str) -> impl Iterator<Item = (usize, u64)> {
+    let windows = word.chars().scan(0_u32, |window, letter| {
+        *window = (*window << 10 | (u32::from(letter) & 0x3ff)) & 0x3fff_ffff;
+        Some(window.wrapping_mul(0x9E37_79B1) >> 22)
+    });
+    windows.skip(2).map(|hash| (hash as usize / 64, 1 << (hash % 64)))
 }
