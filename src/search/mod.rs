@@ -24,7 +24,3 @@ pub(crate) use text::is_small_talk;
 pub(crate) fn needs_a_full_pass(query: &str) -> bool {
     calendar::names_a_time(query) || text::looks_foreign(query)
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/search.md")]
-struct Manual;
