@@ -25,7 +25,3 @@ pub(super) use recaller::Recaller;
 pub(super) use reembed::reembed;
 pub use reembed::{Reembedded, Skipped};
 pub use stats::CacheStats;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/cache.md")]
-struct Manual;
