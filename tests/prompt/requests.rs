@@ -261,8 +261,8 @@ fn assert_well_formed(request: &Value, blocks: &[Block]) {
     assert_eq!([blocks[0].kind, blocks[blocks.len() - 1].kind], [Kind::User; 2], "{request}");
     if let Some(messages) = request["messages"].as_array() {
         let alternates =
-            |[one, next]: &[Value; 2]| one["role"] != next["role"] || one["role"] == "tool";
-        assert!(messages.array_windows().all(alternates), "{request}");
+            |(one, next): (&Value, &Value)| one["role"] != next["role"] || one["role"] == "tool";
+        assert!(messages.iter().zip(&messages[1..]).all(alternates), "{request}");
     }
     let (mut ids, mut open) = (HashSet::new(), Vec::new());
     let mut previous = Kind::User;
