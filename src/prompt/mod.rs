@@ -20,11 +20,3 @@ pub(crate) mod rules {
     pub use super::compiled::NeverOneText;
     pub use crate::chat::messages::Messages;
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/prompts.md")]
-struct Prompts;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/writing-a-compiler.md")]
-struct WritingACompiler;
