@@ -24,7 +24,8 @@ mod vocabulary;
 
 pub use authored::{Authored, AuthoredText, OperatorText};
 pub use awareness::{Awareness, Blind, FitsIn, Reads, ScopeAware};
-pub(crate) use block::*;
+pub use block::{Block, write_untrusted};
+pub(crate) use block::Date;
 pub use builder::{
     AuthoredTier, Builder, FromOperator, FromRecall, NotYet, Pinnable, RecallLayer, RecallTier,
     Set, SharingFor, Unset, ValueOf,

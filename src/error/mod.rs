@@ -21,11 +21,11 @@ mod shown;
 #[cfg(feature = "memory")]
 mod store;
 
-pub use compile::*;
+pub use compile::{CompileError, ToolCallError};
 pub use contract::ContractError;
 pub use kind::ErrorKind;
 #[cfg(feature = "local-embedder")]
-pub use model::*;
+pub use model::ModelError;
 pub(crate) use shown::{Shown, field};
 #[cfg(feature = "memory")]
-pub use {memory::*, store::*};
+pub use {memory::{ImportError, MemoryError, RecordError, RenameError, VectorError}, store::StoreError};

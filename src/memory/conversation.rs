@@ -7,7 +7,7 @@ use super::batch::Batch;
 use super::shared::expiry;
 use super::trace::{operation, traced};
 use super::{Handle, History, Pending, Record, episode, limits, tools};
-use crate::chat::{self, Budget, Message};
+use crate::chat::{Budget, Message};
 use crate::error::{MemoryError, RecordError};
 use crate::kind::MemoryKind;
 use crate::scope::Version;
@@ -113,7 +113,7 @@ impl<V: Version> Conversation<V> {
 
     fn push(&self, batch: &mut Batch, message: &Message) -> Result<(), RecordError> {
         let (role, text, tools) = message.to_stored();
-        let text = if role == chat::Role::Tool { tools::for_history(text) } else { text };
+        let text = if role == Role::Tool { tools::for_history(text) } else { text };
         tools.as_deref().map_or(Ok(()), limits::check_tools)?;
         let expires_at = expiry(batch.now, self.lifetime);
         let row = batch.push_any(Record::new(text).episode(&self.episode.name))?;
@@ -121,7 +121,7 @@ impl<V: Version> Conversation<V> {
         row.detail = Detail::Message {
             conversation: self.episode.name.clone(),
             order: 0,
-            role: role.stored(),
+            role,
             tools: tools.map(Into::into),
         };
         Ok(())
@@ -132,23 +132,5 @@ impl<V: Version> Conversation<V> {
 impl<V> fmt::Debug for Conversation<V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Conversation").field("scope", &self.here.scope).finish_non_exhaustive()
-    }
-}
-
-impl chat::Role {
-    pub(super) fn stored(self) -> Role {
-        match self {
-            Self::User => Role::User,
-            Self::Assistant => Role::Assistant,
-            Self::Tool => Role::Tool,
-        }
-    }
-
-    pub(super) fn of_stored(role: Role) -> Self {
-        match role {
-            Role::User => Self::User,
-            Role::Assistant => Self::Assistant,
-            Role::Tool => Self::Tool,
-        }
     }
 }

@@ -96,7 +96,7 @@ fn message(row: &Row, owner: &Path) -> Result<(u64, Message), StoreError> {
             "a conversation holds something other than messages".into(),
         ));
     };
-    let message = Message::from_stored(Role::of_stored(*role), &row.text, tools.as_deref(), owner);
+    let message = Message::from_stored(*role, &row.text, tools.as_deref(), owner);
     // The parser's own message could quote the calls.
     let damaged = |_| StoreError::Damaged("a message's tool calls cannot be read".into());
     Ok((*order, message.map_err(damaged)?))

@@ -80,7 +80,7 @@ pub(super) fn write(scope: &Address, row: Row) -> serde_json::Result<String> {
             (line.merge_repeats, line.topic) = (digest.is_some(), topic)
         }
         Detail::Message { role, tools, .. } => {
-            line.role = Some(Role::of_stored(role));
+            line.role = Some(role);
             line.tools = tools.map(|json| serde_json::from_str(&json)).transpose()?;
         }
         Detail::Part { .. } => {}
@@ -175,7 +175,7 @@ impl Line {
                 let message = Message::from_stored(role, "", tools.as_deref(), scope);
                 let (_, _, tools) = message.as_ref().map_err(|_| ImportError::Tools)?.to_stored();
                 tools.as_deref().map_or(Ok(()), limits::check_tools)?;
-                let (role, tools) = (role.stored(), tools.map(Into::into));
+                let tools = tools.map(Into::into);
                 Ok(Detail::Message { conversation, order, role, tools })
             }
         }

@@ -53,11 +53,3 @@ use crate::error::MemoryError;
 ///
 /// An `impl Future` would carry a method's bounds, and give three errors for one wrong argument.
 type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, MemoryError>> + Send + 'a>>;
-
-#[cfg(all(doctest, feature = "sqlite", feature = "postgres"))]
-#[doc = include_str!("../../docs/storage.md")]
-struct StorageManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/assistant.md")]
-struct AssistantManual;

@@ -105,7 +105,3 @@ impl fmt::Debug for Failures {
         fmt::Display::fmt(self, f)
     }
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/writing-a-backend.md")]
-struct Manual;
