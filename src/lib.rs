@@ -106,8 +106,8 @@ pub use kind::{MemoryKind, Role};
 pub use local_embedder::LocalEmbedder;
 #[cfg(feature = "memory")]
 pub use memory::{
-    AppendOnly, CacheStats, Conversation, Cursor, Document, Embedder, Entry, EpisodeSummary, Export,
-    Handle, History, Listing, Memory, Page, Query, Record, Reembedded, Skipped, Subtree,
+    AppendOnly, CacheStats, Conversation, Cursor, Document, Embedder, Entry, EpisodeSummary,
+    Export, Handle, History, Listing, Memory, Page, Query, Record, Reembedded, Skipped, Subtree,
     ToolDefinition, Tools, Usage,
 };
 pub use prompt::{Compiled, Prompt, report};

@@ -12,7 +12,7 @@ use crate::scope::Path;
     message = "a request's history is a list of `Message`s",
     label = "this is not a `History`, or a slice, array or `Vec` of `Message`",
     note = "why: a request checks that a stored history belongs to the prompt's scope",
-    note = "fix: pass a stored history by reference, and any other list as a slice: `&history[..]`",
+    note = "fix: pass a stored history by reference, and any other list as a slice, as in `&history[..]`",
     note = "see: scoped_recall::guide::ch6_untrusted_text"
 )]
 pub trait Messages: HasMessages {}

@@ -2,7 +2,7 @@
 
 mod authored;
 mod awareness;
-pub(crate) mod block;
+mod block;
 mod builder;
 mod cache_key;
 mod declaration;
@@ -24,8 +24,8 @@ mod vocabulary;
 
 pub use authored::{Authored, AuthoredText, OperatorText};
 pub use awareness::{Awareness, Blind, FitsIn, Reads, ScopeAware};
-pub use block::{Block, write_untrusted};
 pub(crate) use block::Date;
+pub use block::{Block, write_untrusted};
 pub use builder::{
     AuthoredTier, Builder, FromOperator, FromRecall, NotYet, Pinnable, RecallLayer, RecallTier,
     Set, SharingFor, Unset, ValueOf,

@@ -1,7 +1,7 @@
 //! Why an operation on memory failed. No error holds a memory's text or id, or a query.
 
-use super::{ContractError, ErrorKind, Shown};
 use super::StoreError;
+use super::{ContractError, ErrorKind, Shown};
 
 /// Why an operation on a [`Memory`](crate::Memory), or on anything made from one, failed.
 ///

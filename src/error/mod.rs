@@ -28,4 +28,7 @@ pub use kind::ErrorKind;
 pub use model::ModelError;
 pub(crate) use shown::{Shown, field};
 #[cfg(feature = "memory")]
-pub use {memory::{ImportError, MemoryError, RecordError, RenameError, VectorError}, store::StoreError};
+pub use {
+    memory::{ImportError, MemoryError, RecordError, RenameError, VectorError},
+    store::StoreError,
+};

@@ -36,11 +36,11 @@ pub mod backend {
 
     pub use super::address::{Address, Key};
     pub use super::detail::{Detail, Episode};
-    #[doc(no_inline)]
-    pub use crate::kind::Role;
     pub use super::port::{Lock, StoreFuture, Transaction};
     pub use super::revision::{Changed, EpisodeHead, Head, LogEntry, Revision, Synced, Update};
     pub use super::row::{Embedding, Origin, Row};
     pub use super::scan::{Range, Scan, Scanned, Selected, Selection};
     pub use super::time::Timestamp;
+    #[doc(no_inline)]
+    pub use crate::kind::Role;
 }

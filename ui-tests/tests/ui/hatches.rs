@@ -11,7 +11,8 @@ const LIST: &str = "clippy/clippy.toml";
 /// Each call of the list, with what its caller vouches for.
 fn listed(list: &str) -> Vec<(String, String)> {
     let list: toml::Table = list.parse().unwrap();
-    let entries = ["disallowed-methods", "disallowed-types"].map(|key| list[key].as_array().unwrap());
+    let entries =
+        ["disallowed-methods", "disallowed-types"].map(|key| list[key].as_array().unwrap());
     let entries = entries.into_iter().flatten();
     let text = |entry: &toml::Value, key: &str| entry[key].as_str().unwrap().to_owned();
     entries.map(|entry| (text(entry, "path"), text(entry, "reason"))).collect()
@@ -25,9 +26,7 @@ fn unflagged(package: &str, list: &str) -> Vec<String> {
     let warnings = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{warnings}");
     let paths = listed(list).into_iter().map(|(path, _)| path);
-    paths
-        .filter(|path| warnings.matches(&format!(" `{path}`\n")).count() != 1)
-        .collect()
+    paths.filter(|path| warnings.matches(&format!(" `{path}`\n")).count() != 1).collect()
 }
 
 #[test]
