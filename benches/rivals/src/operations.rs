@@ -106,7 +106,7 @@ fn writes(bench: &Bench<'_>, texts: &[String]) -> Result {
         user.root().tools().remember().call("remember", &arguments.to_string()).await
     })?;
     bench.time("the forget tool, of an unknown fact", CALLS, async |user, _| {
-        user.root().tools().forget().call("forget", r#"{"reference":"0123456789ab"}"#).await
+        user.root().tools().forget().call("forget", r#"{"reference":"0123456789ab1"}"#).await
     })?;
     let replace = |user: &Subtree<V0>, first: usize| {
         user.root().document("manual").replace(&texts[first..first + 100])
