@@ -154,6 +154,10 @@ impl<V: Version> Memory<V> {
 
     /// [`Subtree::promote`], between any two scopes of which `to` is the higher.
     ///
+    /// # Escape hatch
+    ///
+    /// The scopes may be any tenant's. Request code calls [`Subtree::promote`].
+    ///
     /// # Errors
     ///
     /// Those of [`Subtree::promote`].
@@ -168,6 +172,10 @@ impl<V: Version> Memory<V> {
     }
 
     /// [`Subtree::erase`], of any scope.
+    ///
+    /// # Escape hatch
+    ///
+    /// The scope may be any tenant's. Request code calls [`Subtree::erase`].
     ///
     /// # Errors
     ///
@@ -195,6 +203,10 @@ impl<V: Version> Memory<V> {
     /// assert!(memory.at(&scope!("acme/alice/s1")).get(&id).await?.is_some());
     /// # Ok(()) }
     /// ```
+    ///
+    /// # Escape hatch
+    ///
+    /// Either scope may be any tenant's, and the target's users will read all that moves.
     ///
     /// # Errors
     ///
@@ -254,11 +266,19 @@ impl<V: Version> Memory<V> {
     }
 
     /// [`Subtree::export`], of any scope.
+    ///
+    /// # Escape hatch
+    ///
+    /// The scope may be any tenant's. Request code calls [`Subtree::export`].
     pub fn export<W: SameVersion<V>, S: CheckedScope<Version = W>>(&self, scope: &S) -> Export {
         self.subtree(scope).export()
     }
 
     /// The memories of every scope of this version, for a move to another store.
+    ///
+    /// # Escape hatch
+    ///
+    /// It gives every tenant's raw text.
     pub fn export_all(&self) -> Export {
         Export::new(Walk::new::<V>(self.shared.clone(), None))
     }
@@ -272,6 +292,10 @@ impl<V: Version> Memory<V> {
     ///
     /// The input is streamed from a thread pool into one transaction. Other writers wait for it:
     /// all of them on SQLite, and those of the same root scopes on PostgreSQL.
+    ///
+    /// # Escape hatch
+    ///
+    /// A line may name any scope, so the input must be the operator's and never a client's.
     ///
     /// # Errors
     ///

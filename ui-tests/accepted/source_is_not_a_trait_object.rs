@@ -5,7 +5,7 @@ use scoped_recall::*;
 fn main() -> Result<(), Box<dyn Error>> {
     let alice = scope!("acme/alice");
     let recall = HydratedSource::new(&alice, ["Alice is vegetarian"]);
-    let all = vec![
+    let all = [
         Contribution::recalled(contribution_id!("recall"), recall).build(),
         Contribution::recalled(contribution_id!("faq"), StaticSource::new("…"))
             .build()

@@ -22,11 +22,14 @@ fn listed(list: &str) -> Vec<(String, String)> {
 fn unflagged(package: &str, list: &str) -> Vec<String> {
     let package = Scratch::new(package, DEPENDENCIES, &[in_repository("ui-tests/hatches.rs")]);
     fs::write(package.folder().join("clippy.toml"), list).unwrap();
-    let output = package.cargo(&["clippy"]);
+    let output = package.cargo(&["clippy", "--message-format=short"]);
     let warnings = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{warnings}");
-    let paths = listed(list).into_iter().map(|(path, _)| path);
-    paths.filter(|path| warnings.matches(&format!(" `{path}`\n")).count() != 1).collect()
+    // A set, because serde's derive makes one attribute into two calls.
+    let places: BTreeSet<_> = warnings.lines().collect();
+    let count =
+        |path: &str| places.iter().filter(|line| line.contains(&format!(" `{path}`"))).count();
+    listed(list).into_iter().map(|(path, _)| path).filter(|path| count(path) != 1).collect()
 }
 
 #[test]
