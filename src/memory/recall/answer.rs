@@ -1,5 +1,7 @@
 //! The two reads that go through the cache: a recall, and the standing facts.
 
+use std::cell::OnceCell;
+
 use tracing::Span;
 use tracing::field::Empty;
 
@@ -37,25 +39,27 @@ pub(in crate::memory) fn standing<V: Version>(
 async fn best<V: Version>(here: &Handle<V>, query: Query) -> Result<Vec<Passage>, MemoryError> {
     query.check(here.scope.erased())?;
     let recaller = &here.shared.recaller;
-    let embedded = match query.text_to_embed(recaller.loader.cache.settings.language) {
-        Some(text) => recaller.vectorizer.embed_query(text).await?,
-        None => None,
-    };
+    let mut embedded = None;
+    if recaller.vectorizer.has_embedder()
+        && let Some(text) = query.text_to_embed(recaller.loader.cache.settings.language)
+    {
+        embedded = recaller.vectorizer.embed_query(text).await?;
+    }
     let snapshot = snapshot(here).await?;
     let is_heavy = query.is_heavy(embedded.is_some(), snapshot.memories());
-    let path = here.scope.erased().clone();
+    let owners = Owners::seen_from(here.scope.erased());
     let rank =
-        move || query.run(embedded, &snapshot.visible(), snapshot.now, |hit| passage(&path, hit));
+        move || query.run(embedded, &snapshot.visible(), snapshot.now, |hit| passage(&owners, hit));
     Ok(compute(is_heavy, rank).await)
 }
 
 async fn newest<V: Version>(here: &Handle<V>, limit: usize) -> Result<Vec<Passage>, MemoryError> {
     let snapshot = snapshot(here).await?;
     let is_heavy = limit.min(snapshot.memories()) > INLINE_PASSAGES;
-    let path = here.scope.erased().clone();
+    let owners = Owners::seen_from(here.scope.erased());
     let newest = move || {
         let hits = search::newest(&snapshot.visible(), limit);
-        hits.into_iter().map(|hit| passage(&path, hit)).collect()
+        hits.into_iter().map(|hit| passage(&owners, hit)).collect()
     };
     Ok(compute(is_heavy, newest).await)
 }
@@ -70,10 +74,27 @@ fn hydrate<V: Version>(passages: Vec<Passage>, here: Handle<V>, span: &Span) -> 
     HydratedSource::new(here.scope, passages)
 }
 
-/// A memory that `reader` has found. Its text is owned by the scope that it is stored in.
-fn passage(reader: &Path, Hit { entry, distance, score }: Hit<'_>) -> Passage {
-    let owner = reader.truncated(reader.depth() - distance);
-    let mut passage = Passage::new(Untrusted::from(entry.text.clone()).owned_by(&owner))
+/// The scopes that a reader can see. The passages of one scope share its path.
+struct Owners {
+    reader: Path,
+    by_distance: Vec<OnceCell<Path>>,
+}
+
+impl Owners {
+    fn seen_from(reader: &Path) -> Self {
+        Self { reader: reader.clone(), by_distance: vec![OnceCell::new(); reader.depth()] }
+    }
+
+    fn at(&self, distance: usize) -> &Path {
+        let ancestor = || self.reader.truncated(self.reader.depth() - distance);
+        self.by_distance[distance].get_or_init(ancestor)
+    }
+}
+
+/// A memory that was found. Its text is owned by the scope that it is stored in.
+fn passage(owners: &Owners, Hit { entry, distance, score }: Hit<'_>) -> Passage {
+    let owner = owners.at(distance);
+    let mut passage = Passage::new(Untrusted::from(entry.text.clone()).owned_by(owner))
         .with_id(entry.id.clone())
         .with_recorded_at(entry.recorded_at.into())
         .with_position(entry.position)

@@ -69,14 +69,15 @@ impl WrittenDate {
         is_introduced: impl Fn() -> bool,
     ) -> Option<(Self, Range<usize>)> {
         let word = words.get(at);
-        let Some(month) = month(word) else {
+        if word.starts_with(|first: char| first.is_ascii_digit()) {
             let only_a_year = |year| Self { year: Some(year), month: None, day: None };
             let whole_year = || year(word).filter(|_| is_introduced()).map(only_a_year);
             return Some((
                 Self::iso(word).or_else(|| Self::numeric(word)).or_else(whole_year)?,
                 at..at + 1,
             ));
-        };
+        }
+        let month = month(word)?;
         let steps_back = if words.before(at, 1) == "of" { 2 } else { 1 };
         let (day, mut place) = match (day(words.get(at + 1)), day(words.before(at, steps_back))) {
             (Some(day), _) => (Some(day), at..at + 2),

@@ -96,7 +96,7 @@ impl Period {
         Self { ranges: Vec::from([range]), has_margin: false }
     }
 
-    /// Where `time` is, and until when the same is true of later instants.
+    /// Where `time` is, and the instants from `time` on that have the same answer.
     pub(super) fn fit(&self, time: Timestamp) -> (Fit, Range<i64>) {
         let time = time.as_micros();
         let (before, after) = if self.has_margin { (MARGIN_BEFORE, MARGIN_AFTER) } else { (0, 0) };
@@ -174,15 +174,15 @@ impl TimePhrase {
         if (words.get(at), words.get(at + 1)) == ("last", "time") {
             return Some((When::Latest, at..at + 2));
         }
-        let (days, length) = relative::days_at(words, at, clock.today())?;
+        let (days, length) = relative::days_at(words, at, || clock.today())?;
         let instants = clock.instants(days);
         let when = bounded(words, at, instants.clone());
         Some((when.unwrap_or_else(|| When::During(Period::exact(instants))), at..at + length))
     }
 }
 
-/// What the word before `at` makes of the `instants` that the words from `at` on name, if it is
-/// "before", "after", "since" or "until".
+/// The open period of a phrase such as "before May" or "since last week", if the date that starts
+/// at the word `at` is part of one. `instants` are those of the date itself.
 fn bounded(words: &Words<'_>, at: usize, instants: Range<i64>) -> Option<When> {
     // "The week before 9 June" and "just after 9 June" are around that date.
     let how_far = words.before(at, 2);
@@ -207,17 +207,17 @@ struct Words<'a> {
 
 impl<'a> Words<'a> {
     fn of(query: &'a str) -> Self {
-        let words = query.split(|c: char| c.is_whitespace() || c == ',');
-        let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-        let words =
-            words.map(|word| word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word));
-        let words = words.flat_map(|word| match word.strip_prefix("mid-") {
-            Some(month) => [&word[..3], month],
-            None => [word, ""],
-        });
-        let mut all = Vec::with_capacity(query.len() / 4);
-        words.filter(|word| !word.is_empty()).for_each(|word| all.push(word));
-        Self { query, words: all }
+        let mut words = Vec::with_capacity(query.len() / 4);
+        for word in query.split(|c: char| c.is_whitespace() || c == ',') {
+            let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+            let word = word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word);
+            match word.strip_prefix("mid-") {
+                Some(month) => words.extend([&word[.."mid".len()], month]),
+                None => words.push(word),
+            }
+        }
+        words.retain(|word| !word.is_empty());
+        Self { query, words }
     }
 
     fn len(&self) -> usize {

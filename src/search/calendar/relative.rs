@@ -55,17 +55,23 @@ impl Unit {
     }
 }
 
-/// The days that the words from `at` on name, and how many words they take.
-pub(super) fn days_at(words: &Words<'_>, at: usize, today: Date) -> Option<(Range<Date>, usize)> {
-    let last = |weekday| today.nth_weekday(-1, weekday).ok();
-    let tomorrow = today.saturating_add(1.day());
-    let up_to_today = |unit: Unit, count| today.saturating_sub(unit.times(count))..tomorrow;
+/// The days that the words from `at` on name, and how many words they take. This is tried at
+/// every word of every query, so `today` is worked out only once a phrase is found.
+pub(super) fn days_at(
+    words: &Words<'_>,
+    at: usize,
+    today: impl Fn() -> Date,
+) -> Option<(Range<Date>, usize)> {
+    let last = |weekday| today().nth_weekday(-1, weekday).ok();
+    let up_to_today = |unit: Unit, count| {
+        today().saturating_sub(unit.times(count))..today().saturating_add(1.day())
+    };
     Some(match [0, 1, 2].map(|step| words.get(at + step)) {
-        ["day", "before", "yesterday"] => (Unit::Day.ago(2, today), 3),
-        ["yesterday", ..] => (Unit::Day.ago(1, today), 1),
-        ["today" | "tonight", ..] => (Unit::Day.ago(0, today), 1),
-        ["this", "morning" | "afternoon" | "evening", _] => (Unit::Day.ago(0, today), 2),
-        ["this", unit, _] => (Unit::named(unit)?.ago(0, today), 2),
+        ["day", "before", "yesterday"] => (Unit::Day.ago(2, today()), 3),
+        ["yesterday", ..] => (Unit::Day.ago(1, today()), 1),
+        ["today" | "tonight", ..] => (Unit::Day.ago(0, today()), 1),
+        ["this", "morning" | "afternoon" | "evening", _] => (Unit::Day.ago(0, today()), 2),
+        ["this", unit, _] => (Unit::named(unit)?.ago(0, today()), 2),
         // A night runs into today.
         ["last", "night", _] => (up_to_today(Unit::Day, 1), 2),
         ["last", "weekend", _] => {
@@ -79,11 +85,11 @@ pub(super) fn days_at(words: &Words<'_>, at: usize, today: Date) -> Option<(Rang
                 (_, Some(unit)) if first == "past" || words.before(at, 1) == "the" => {
                     (up_to_today(unit, 1), 2)
                 }
-                (_, Some(unit)) => (unit.ago(1, today), 2),
+                (_, Some(unit)) => (unit.ago(1, today()), 2),
                 _ => (up_to_today(Unit::named(third)?, count(second)?), 3),
             }
         }
-        [number, unit, "ago"] => (Unit::named(unit)?.ago(count(number)?, today), 3),
+        [number, unit, "ago"] => (Unit::named(unit)?.ago(count(number)?, today()), 3),
         _ => return None,
     })
 }

@@ -37,7 +37,7 @@ impl InvertedIndex {
         self.removed.get(&term).map_or(0, |&count| count as usize)
     }
 
-    /// Those of each part of a term's posting list.
+    /// The impacts of each part of a term's posting list.
     pub(in crate::search) fn impacts(
         &self,
         term: Term,

@@ -71,6 +71,8 @@ pub(crate) struct Index {
     pub(super) words: InvertedIndex,
     /// Finds memories by their id or their fingerprint.
     keys: InvertedIndex,
+    /// The fingerprints that `keys` has more than once. There are few, so they are quicker to ask.
+    repeated: Map<Term, ()>,
     pub(super) episodes: Episodes,
     pub(super) vectors: Vectors,
     /// The slots of the facts, by [`Indexed::chronology`].
@@ -81,7 +83,9 @@ pub(crate) struct Index {
     expired_at: Option<Timestamp>,
     /// How many memories are live, by kind.
     counts: [usize; 3],
-    /// Their lengths together, in words.
+    /// The slots that were given to each kind, ascending.
+    slots_by_kind: [SharedVec<u32>; 3],
+    /// The lengths of the live memories together, in words.
     pub(super) total_length: u64,
     /// What their entries take on the heap.
     entry_bytes: usize,
@@ -98,12 +102,14 @@ impl Index {
             features: SharedVec::new(),
             words: InvertedIndex::default(),
             keys: InvertedIndex::default(),
+            repeated: Map::new(),
             episodes: Episodes::new(),
             vectors: Vectors::new(),
             facts: Map::new(),
             expiries: Map::new(),
             expired_at: None,
             counts: [0; 3],
+            slots_by_kind: std::array::from_fn(|_| SharedVec::new()),
             total_length: 0,
             entry_bytes: 0,
             live_effort: 0,
@@ -121,7 +127,7 @@ impl Index {
         self.expiring(now).next().is_some()
     }
 
-    /// The index lacks a memory that was live before this time.
+    /// The time from which the index is complete. It has dropped a memory that was live until then.
     pub(crate) fn valid_from(&self) -> Option<Timestamp> {
         self.expired_at
     }
@@ -177,8 +183,10 @@ impl Index {
         self.entries.bytes()
             + self.entry_bytes
             + self.features.bytes()
+            + self.slots_by_kind.iter().map(SharedVec::bytes).sum::<usize>()
             + self.words.bytes()
             + self.keys.bytes()
+            + map_bytes(&self.repeated)
             + self.episodes.bytes()
             + self.vectors.bytes()
             + map_bytes(&self.facts)
@@ -190,8 +198,14 @@ impl Index {
         self.entries.len()
     }
 
-    pub(super) fn has(&self, kind: MemoryKind) -> bool {
-        self.counts[kind as usize] > 0
+    /// How many memories of this kind are live.
+    pub(super) fn count(&self, kind: MemoryKind) -> usize {
+        self.counts[kind as usize]
+    }
+
+    /// The slots of the memories of this kind. Some may be empty by now.
+    pub(super) fn slots_of(&self, kind: MemoryKind) -> impl Iterator<Item = usize> {
+        self.slots_by_kind[kind as usize].iter().map(|&slot| slot as usize)
     }
 
     pub(super) fn entry(&self, slot: usize) -> Option<&Indexed> {
@@ -208,9 +222,9 @@ impl Index {
         self.keys.postings(fingerprint).flatten().filter_map(|posting| self.entry(posting.slot()))
     }
 
-    /// Readies the index to be asked for the [`copies`](Self::copies) of these.
-    pub(super) fn preload_copies(&self, fingerprints: impl Iterator<Item = Term> + Clone) {
-        self.keys.preload(fingerprints);
+    /// Whether more than one memory may have this fingerprint. Removed ones can count.
+    pub(super) fn may_repeat(&self, fingerprint: Term) -> bool {
+        self.repeated.get(&fingerprint).is_some()
     }
 
     fn needs_rebuild(&self, more_waste: usize) -> bool {
@@ -287,10 +301,18 @@ impl Index {
             if let Some(expiry) = entry.expires_at {
                 self.expiries.insert_cow((expiry, slot), ());
             }
+            if self.keys.doc_freq(entry.fingerprint) > 1 {
+                self.repeated.insert_cow(entry.fingerprint, ());
+            }
             self.counts[entry.kind as usize] += 1;
             self.total_length += u64::from(outline.length);
             self.entry_bytes += entry.bytes();
             self.live_effort += effort(&entry.text);
+        }
+        let slotted = entries.iter().zip(self.slots() as u32..);
+        for (kind, slots) in self.slots_by_kind.iter_mut().enumerate() {
+            let of_kind = slotted.clone().filter(|(entry, _)| entry.kind as usize == kind);
+            slots.extend(of_kind.map(|(_, slot)| slot));
         }
         self.entries.extend(entries.into_iter().map(Some));
     }

@@ -19,8 +19,11 @@ pub(super) struct Accumulator<'a> {
     pub(super) points: Vec<f32>,
     /// By episode number: what each found memory of the episode gets.
     episode_points: Vec<f32>,
-    /// The most that [`score`](Self::score) adds to any memory's points.
-    most_added: f32,
+    /// The most that [`score`](Self::score) adds to any memory's points, for its episode and for
+    /// qualifiers, and the most by which it then multiplies them.
+    most_for_episode: f32,
+    most_for_qualifiers: f32,
+    highest_factor: f32,
 }
 
 impl<'a> Accumulator<'a> {
@@ -31,14 +34,18 @@ impl<'a> Accumulator<'a> {
         signals: &'a Signals<'a>,
         spreading: &[Keyword<'_>],
     ) -> Self {
+        let (keywords, nearness) = (&signals.keywords, signals.nearness[level]);
+        let speaker = if keywords.speakers.is_empty() { 1.0 } else { weights::SPEAKER };
         let mut accumulator = Self {
             index,
             level,
             signals,
-            nearness: signals.nearness[level],
+            nearness,
             points: vec![0.0; index.slots() + FOLLOWERS],
             episode_points: vec![0.0; index.episodes.count() + 1],
-            most_added: 0.0,
+            most_for_episode: 0.0,
+            most_for_qualifiers: keywords.qualifying.iter().map(|keyword| keyword.weight).sum(),
+            highest_factor: nearness * speaker,
         };
         let mut last_keywords = vec![u32::MAX; accumulator.episode_points.len()];
         for (keyword, number) in spreading.iter().zip(0..) {
@@ -46,24 +53,26 @@ impl<'a> Accumulator<'a> {
         }
         // A memory with no episode has had its share already.
         accumulator.episode_points[0] = 0.0;
-
-        let qualifying = signals.keywords.qualifying.iter().map(|keyword| keyword.weight);
-        accumulator.most_added = highest(&accumulator.episode_points) + qualifying.sum::<f32>();
+        accumulator.most_for_episode = highest(&accumulator.episode_points);
         accumulator
     }
 
     /// A keyword counts once for a memory: as its own, or else as that of the nearest memory before
     /// it. So talking around a word never adds up to more than saying it.
     ///
-    /// It counts once for an episode too. `last_keywords` has, for each episode, the `number` of the
-    /// last keyword that did. This loop is most of the time of a recall in a large scope.
+    /// It counts once for an episode too, however many of the episode's memories have it. To see to
+    /// that, `last_keywords` has the `number` of the last keyword that counted for each episode.
+    ///
+    /// This loop is most of the time of a recall in a large scope.
     fn spread(&mut self, keyword: &Keyword<'_>, number: u32, last_keywords: &mut [u32]) {
         let (weight, bm25, episodes) = (keyword.weight, self.signals.bm25, &self.index.episodes);
         let list = &keyword.matches.lists[self.level];
         let (points, episode_points) = (&mut self.points[..], &mut self.episode_points[..]);
-        // A processor cannot predict these conditions, so they pick from tables and do not branch.
-        let (present, shared) = (weight * weights::DELTA, weight * weights::EPISODE);
-        let (if_alone, if_first) = ([present, present + shared], [0.0, shared]);
+        // Tables of what to add if a condition is false or true, since a branch on it would often
+        // be mispredicted.
+        // A memory with no episode gets the episode's share itself.
+        let (for_presence, for_episode) = (weight * weights::DELTA, weight * weights::EPISODE);
+        let (if_alone, if_first) = ([for_presence, for_presence + for_episode], [0.0, for_episode]);
 
         let mut next_match = usize::MAX;
         for part in list.parts().rev() {
@@ -71,9 +80,8 @@ impl<'a> Accumulator<'a> {
                 let slot = posting.slot();
                 let context = episodes.contexts[slot];
                 let earned = weight * bm25.of(posting.frequency(), context.length);
-                let [own, first, second] = &mut points[slot..=slot + FOLLOWERS] else { continue };
                 let episode = context.episode();
-                *own += earned + if_alone[usize::from(episode == 0)];
+                points[slot] += earned + if_alone[usize::from(episode == 0)];
                 episode_points[episode] += if_first[usize::from(last_keywords[episode] != number)];
                 last_keywords[episode] = number;
 
@@ -89,8 +97,8 @@ impl<'a> Accumulator<'a> {
                     let lacks = |nth: usize| u8::from(slot + nth < next_match);
                     let [a, b] = context.follower_lengths;
                     let shares = weights::follower_shares([a * lacks(1), b * lacks(2)]);
-                    *first += shares[0] * earned;
-                    *second += shares[1] * earned;
+                    points[slot + 1] += shares[0] * earned;
+                    points[slot + 2] += shares[1] * earned;
                 }
                 next_match = slot;
             }
@@ -125,7 +133,7 @@ impl<'a> Accumulator<'a> {
         keywords.iter().filter_map(earned).fold(self.points[slot], |sum, earned| sum + earned)
     }
 
-    /// More than a keyword that does not spread gives any memory, by more than any rounding.
+    /// An upper bound on the points that any memory gets from a keyword that does not spread.
     pub(super) fn upper_bound(&self, keyword: &Keyword<'_>) -> f32 {
         let impacts =
             keyword.matches.impacts(self.index, self.level).into_iter().flat_map(Impacts::iter);
@@ -176,7 +184,7 @@ impl<'a> Accumulator<'a> {
         for (points, &closest) in self.episode_points.iter_mut().zip(&closest).skip(1) {
             *points += weight * weights::EPISODE * closest;
         }
-        self.most_added += weight * weights::EPISODE;
+        self.most_for_episode += weight * weights::EPISODE;
     }
 
     /// The score of the memory in `slot`, if it is found with `points`. It never falls as they rise.
@@ -194,11 +202,15 @@ impl<'a> Accumulator<'a> {
         (points + episode + qualifiers) * speaker * timing.factor(features) * self.nearness
     }
 
+    /// At least the [`score`](Self::score), and quicker: it leaves the memory's features unread.
+    pub(super) fn score_at_most(&self, slot: usize, points: f32) -> f32 {
+        let episode = self.episode_points[self.index.episodes.contexts[slot].episode()];
+        (points + episode + self.most_for_qualifiers) * self.highest_factor / ROUNDING
+    }
+
     /// No memory with this many points or fewer reaches `score`.
     pub(super) fn too_few_points_for(&self, score: f32) -> f32 {
-        let speaker =
-            if self.signals.keywords.speakers.is_empty() { 1.0 } else { weights::SPEAKER };
-        ROUNDING * score / (self.nearness * speaker) - self.most_added
+        ROUNDING * score / self.highest_factor - self.most_for_episode - self.most_for_qualifiers
     }
 }
 

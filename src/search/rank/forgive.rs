@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use super::matches::{Matches, doc_freq};
 use super::{Visible, weights};
-use crate::search::text::{Signature, Spelling, Term};
+use crate::search::text::{Candidate, Signature, Spelling, Term};
 
 /// A word is read as at most this many that were run together.
 const MOST_PARTS: usize = 5;
@@ -20,16 +20,17 @@ pub(super) fn fallback<'a>(word: &str, visible: &[Visible<'a>]) -> Option<Matche
     let found = |matches: Matches<'a>| (matches.doc_freq > 0).then_some(matches);
 
     let commonest_within = |edits| {
-        let near = candidates.iter().filter(|other| spelling.is_typo_of(other, edits));
-        let other =
-            near.max_by_key(|&other| (doc_freq(Term::of(other), visible), Reverse(other)))?;
+        let near = candidates.iter().filter(|&&other| spelling.is_typo_of(other, edits));
+        let other = near
+            .map(|other| other.word())
+            .max_by_key(|&other| (doc_freq(Term::of(other), visible), Reverse(other)))?;
         found(Matches::of(Term::of(other), visible))
     };
     commonest_within(1)
         .or_else(|| commonest_within(2))
         .or_else(|| {
-            let kin = candidates.iter().filter(|other| spelling.shares_an_affix(other));
-            found(Matches::any_of(&terms(kin.copied()), visible))
+            let kin = candidates.iter().filter(|&&other| spelling.shares_an_affix(other));
+            found(Matches::any_of(&terms(kin.map(|other| other.word())), visible))
         })
         .or_else(|| found(Matches::all_of(&parts(word, visible)?, visible)))
 }
@@ -38,7 +39,7 @@ pub(super) fn fallback<'a>(word: &str, visible: &[Visible<'a>]) -> Option<Matche
 /// This does the work of a stemmer and of splitting compounds, in any language.
 pub(super) fn word_forms<'a>(word: &str, visible: &[Visible<'a>]) -> Option<[Matches<'a>; 2]> {
     let spelling = Spelling::of(word)?;
-    let shared = |other| (other, spelling.shared_stem(other));
+    let shared = |other: Candidate<'a>| (other.word(), spelling.shared_stem(other.word()));
     let shared: Vec<_> =
         candidates(spelling.may_share_a_stem(), visible).into_iter().map(shared).collect();
     Some(weights::SHARED_STEMS.map(|least| {
@@ -50,7 +51,7 @@ pub(super) fn word_forms<'a>(word: &str, visible: &[Visible<'a>]) -> Option<[Mat
 fn candidates<'a>(
     wanted: impl Fn(Signature) -> bool + Copy,
     visible: &[Visible<'a>],
-) -> Vec<&'a str> {
+) -> Vec<Candidate<'a>> {
     let mut words = Vec::new();
     for vocabulary in visible.iter().flat_map(|(index, _)| index.words.vocabularies()) {
         vocabulary.find(wanted, &mut words);

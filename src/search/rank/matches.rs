@@ -74,7 +74,7 @@ impl<'a> Matches<'a> {
         })
     }
 
-    /// Those of each part of the list for `index`, which is at `level` among the visible ones.
+    /// The impacts of each part of the list for `index`, which is at `level` among the visible ones.
     pub(super) fn impacts(&self, index: &Index, level: usize) -> Vec<Impacts> {
         let contexts = &index.episodes.contexts;
         match self.term {

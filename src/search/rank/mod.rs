@@ -20,6 +20,7 @@ mod top;
 mod weights;
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 pub(crate) use meaning::Meaning;
@@ -82,13 +83,11 @@ impl Search<'_> {
         if hits.len() == self.limit {
             make_room_beside_messages(&mut hits, visible, &signals, accept);
         }
-        for (index, _) in visible {
-            index.preload_copies(hits.iter().map(|hit| hit.entry.fingerprint));
-        }
-        // The caller clones these, one locked instruction after another.
-        preload(
-            hits.iter().map(|hit| (hit.entry.text.bytes().next(), hit.entry.id.bytes().next())),
-        );
+        // The caller clones these `Arc`s. Atomic increments wait for their cache misses one by one.
+        preload(hits.iter().map(|Hit { entry, .. }| {
+            let episode = entry.episode.as_ref().map(Arc::strong_count);
+            (Arc::strong_count(&entry.text), entry.id.bytes().next(), episode)
+        }));
         hits.into_iter().map(|hit| newest_copy(hit, visible, &signals, accept)).collect()
     }
 }
@@ -104,8 +103,12 @@ fn best<'a>(
     let accept = |hit: Hit<'a>| kind.is_none_or(|kind| hit.entry.kind == kind) && accept(hit);
     let mut top = Top::new(limit, &accept);
     for (level, &(index, distance)) in visible.iter().enumerate() {
-        if kind.is_none_or(|kind| index.has(kind)) {
-            select::select((index, distance), level, signals, &mut top);
+        match kind {
+            Some(kind) if index.count(kind) == 0 => {}
+            Some(kind) if index.count(kind) < index.len() / 2 => {
+                select::select_of_kind(kind, (index, distance), level, signals, &mut top);
+            }
+            _ => select::select((index, distance), level, signals, &mut top),
         }
     }
     top.into_hits()
@@ -155,7 +158,10 @@ fn newest_copy<'a>(
         let time = hit.entry.recorded_at;
         (signals.timing.includes(time), time, Reverse(hit.distance), hit.entry.position)
     };
-    let copies = visible.iter().flat_map(|&(index, distance)| {
+    let may_have_another = |&&(index, distance): &&Visible<'_>| {
+        distance != best.distance || index.may_repeat(best.entry.fingerprint)
+    };
+    let copies = visible.iter().filter(may_have_another).flat_map(|&(index, distance)| {
         index.copies(best.entry.fingerprint).map(move |entry| Hit { entry, distance, ..best })
     });
     let mut newer: Vec<_> = copies.filter(|copy| newness(copy) > newness(&best)).collect();

@@ -13,6 +13,7 @@ use super::keywords::Keyword;
 use super::signals::Signals;
 use super::top::Top;
 use super::{Hit, Visible};
+use crate::kind::MemoryKind;
 use crate::search::cpu::{BLOCK, places_where, preload, with_simd};
 use crate::search::index::Index;
 
@@ -26,32 +27,18 @@ const BATCH: usize = 64;
 
 /// Offers every memory of one visible index that can be among the best.
 pub(super) fn select<'a>(
-    (index, distance): Visible<'a>,
+    visible: Visible<'a>,
     level: usize,
     signals: &Signals<'a>,
     top: &mut Top<'a, '_>,
 ) {
-    let keywords = &signals.keywords.finding;
-    let (spreading, frequent) = keywords.split_at(keywords.partition_point(|word| word.spreads));
-    let mut selection = Selection {
-        index,
-        distance,
-        accumulator: Accumulator::new(index, level, signals, spreading),
-        non_essential: frequent,
-        upper_bounds: Vec::new(),
-        block_maxima: Vec::new(),
-        batch: Vec::with_capacity(BATCH + BLOCK),
-    };
-
+    let mut selection = Selection::new(visible, level, signals);
     // Meaning and time add to the memories that are found, so all those must be known.
-    if index.len() <= SMALL || signals.meaning.is_some() || signals.timing.has_period() {
-        selection.read(frequent.len());
-        selection.accumulator.add_meaning();
-        selection.accumulator.add_period();
+    if selection.index.len() <= SMALL || signals.meaning.is_some() || signals.timing.has_period() {
+        selection.read_everything();
     } else {
-        selection
-            .upper_bounds
-            .extend(frequent.iter().map(|keyword| selection.accumulator.upper_bound(keyword)));
+        let upper_bound = |keyword| selection.accumulator.upper_bound(keyword);
+        selection.upper_bounds = selection.non_essential.iter().map(upper_bound).collect();
     }
     // The memories with the most points go first, to raise the threshold early.
     selection.find_block_maxima();
@@ -64,6 +51,28 @@ pub(super) fn select<'a>(
         selection.find_block_maxima();
     }
     selection.offer_above(0.0, top);
+}
+
+/// Offers the memories of a `kind` that the index has few of. [`select`] would offer all the others
+/// too, because a memory that `top` refuses does not raise the threshold.
+pub(super) fn select_of_kind<'a>(
+    kind: MemoryKind,
+    visible @ (index, _): Visible<'a>,
+    level: usize,
+    signals: &Signals<'a>,
+    top: &mut Top<'a, '_>,
+) {
+    let mut selection = Selection::new(visible, level, signals);
+    selection.read_everything();
+    for slot in index.slots_of(kind) {
+        if selection.accumulator.points[slot] > 0.0 {
+            selection.batch.push((slot, 0.0));
+        }
+        if selection.batch.len() == BATCH {
+            selection.offer_batch(0.0, top);
+        }
+    }
+    selection.offer_batch(0.0, top);
 }
 
 struct Selection<'a, 's> {
@@ -80,7 +89,30 @@ struct Selection<'a, 's> {
     batch: Vec<(usize, f32)>,
 }
 
-impl<'a> Selection<'a, '_> {
+impl<'a: 's, 's> Selection<'a, 's> {
+    /// Starts with the points of the keywords that spread.
+    fn new((index, distance): Visible<'a>, level: usize, signals: &'s Signals<'a>) -> Self {
+        let keywords = &signals.keywords.finding;
+        let (spreading, frequent) =
+            keywords.split_at(keywords.partition_point(|word| word.spreads));
+        Self {
+            index,
+            distance,
+            accumulator: Accumulator::new(index, level, signals, spreading),
+            non_essential: frequent,
+            upper_bounds: Vec::new(),
+            block_maxima: Vec::new(),
+            batch: Vec::with_capacity(BATCH),
+        }
+    }
+
+    /// Adds all the other keywords, then meaning and time.
+    fn read_everything(&mut self) {
+        self.read(self.non_essential.len());
+        self.accumulator.add_meaning();
+        self.accumulator.add_period();
+    }
+
     /// How many more lists must be read, so that the others can give at most `points`.
     fn count_essential(&self, points: f32) -> usize {
         let mut unread = 0.0;
@@ -125,10 +157,11 @@ impl<'a> Selection<'a, '_> {
         }
     }
 
-    /// Takes the slots above `floor` from the last of `blocks_left`, and says how many are left then.
-    fn fill_batch(&mut self, blocks_left: usize, floor: f32) -> usize {
-        let blocks = self.block_maxima[..blocks_left].iter().enumerate().rev();
-        for (block, _) in blocks.filter(|&(_, &max)| max > floor) {
+    /// Fills the batch with slots that have more points than `floor`, going backwards through the
+    /// first `blocks_left` blocks. Returns how many of those it has not reached.
+    fn fill_batch(&mut self, mut blocks_left: usize, floor: f32) -> usize {
+        while let Some(block) = last_above(&self.block_maxima[..blocks_left], floor) {
+            blocks_left = block;
             if self.batch.len() >= BATCH {
                 return block + 1;
             }
@@ -140,15 +173,19 @@ impl<'a> Selection<'a, '_> {
         0
     }
 
+    /// `unread` is the most that the non-essential keywords can add to any memory's points.
     fn offer_batch(&mut self, unread: f32, top: &mut Top<'a, '_>) {
         let Self { index, accumulator, batch, .. } = self;
+        batch.retain(|&(slot, _)| {
+            accumulator.score_at_most(slot, accumulator.points[slot] + unread) >= top.threshold()
+        });
         preload(batch.iter().map(|&(slot, _)| index.features[slot].is_some()));
         for (slot, upper_bound) in batch.iter_mut() {
             *upper_bound = accumulator.score(*slot, accumulator.points[*slot] + unread);
         }
+        batch.retain(|&(_, upper_bound)| upper_bound >= top.threshold());
         batch.sort_unstable_by_key(|&(slot, upper_bound)| Reverse((upper_bound.to_bits(), slot)));
-        let likeliest =
-            batch.iter().take(top.limit()).take_while(|&&(_, most)| most >= top.threshold());
+        let likeliest = batch.iter().take(top.limit());
         preload(likeliest.map(|&(slot, _)| index.entry(slot).map(|entry| entry.fingerprint)));
 
         for (slot, mut score) in batch.drain(..) {
@@ -166,7 +203,14 @@ impl<'a> Selection<'a, '_> {
     }
 }
 
-/// A number of points that at least `count` blocks are above and few more, or else 0.
+/// The last of `maxima` that is above `floor`. Few are, so it skips many at a time.
+fn last_above(maxima: &[f32], floor: f32) -> Option<usize> {
+    let (_, groups) = maxima.as_rchunks::<BLOCK>();
+    let skipped = groups.iter().rev().take_while(|&group| highest(group) <= floor).count();
+    maxima[..maxima.len() - skipped * BLOCK].iter().rposition(|&max| max > floor)
+}
+
+/// Points that the best `count` blocks exceed, and few others do. 0 if there are too few blocks.
 fn just_under_the_best(block_maxima: &[f32], count: usize) -> f32 {
     let group = block_maxima.len().div_ceil(BATCH);
     let mut maxima: Vec<_> = block_maxima.chunks(group).map(highest).collect();

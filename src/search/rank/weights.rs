@@ -17,7 +17,7 @@ const SHORT_FOLLOWER: f32 = 30.0;
 /// The share of a match that goes to its whole episode. A memory with none is its own episode.
 pub(super) const EPISODE: f32 = 0.2;
 
-/// What stands in for a word that no memory has, against that word.
+/// The factor for the weight of a similar word that stands in for one that no memory has.
 pub(super) const FALLBACK: f32 = 0.5;
 /// In a language with no stemmer, a keyword brings two groups of words: those that share three
 /// quarters of it, and those that share less. Each group counts as one more keyword.
@@ -29,7 +29,7 @@ pub(super) const VARIANT: f32 = 0.3;
 /// A word such as `not`.
 pub(super) const QUALIFIER: f32 = 0.5;
 
-/// The closest vector, against all of the query's keywords.
+/// The weight of the closest vector, as a share of the weights of all the query's keywords.
 pub(super) const MEANING: f32 = 0.6;
 /// The share of the visible memories' mean vector that is subtracted from the query's. What they
 /// all have in common does little to tell them apart.
@@ -38,10 +38,10 @@ pub(super) const CENTRING: f32 = 0.5;
 /// from its neighbours. Its vector counts for less.
 const SELF_CONTAINED: f32 = 16.0;
 
-/// A date that the query names, against a keyword that is as rare.
+/// The weight of a date that the query names, as a multiple of that of an equally rare keyword.
 pub(super) const PERIOD: f32 = 2.5;
 /// But a date counts less than one use of the query's rarest keyword, so a trip to Lima in another
-/// month still answers "the trip to Lima in March". This is its limit, against that keyword.
+/// month still answers "the trip to Lima in March". This limits it, as a multiple of that keyword's weight.
 pub(super) const PERIOD_LIMIT: f32 = 1.4;
 /// The share of a date's points for a memory in the margin around a written date.
 pub(super) const NEAR_PERIOD: f32 = 0.8;
@@ -81,15 +81,16 @@ pub(super) fn spreads(doc_freq: usize, memories: usize) -> bool {
 /// The shares of a match that go to followers of these lengths. A length of 0 is no follower.
 #[inline]
 pub(super) fn follower_shares([first, second]: [u8; 2]) -> [f32; 2] {
-    static BREVITY: [f32; 256] = {
-        let (mut table, mut length) = ([0.0; 256], 1);
+    static BY_LENGTH: [[f32; 2]; 256] = {
+        let (mut table, mut length) = ([[0.0; 2]; 256], 1);
         while length < table.len() {
-            table[length] = (SHORT_FOLLOWER / length as f32).min(1.0);
+            let brevity = (SHORT_FOLLOWER / length as f32).min(1.0);
+            table[length] = [FIRST_FOLLOWER * brevity, SECOND_FOLLOWER * brevity];
             length += 1;
         }
         table
     };
-    [FIRST_FOLLOWER * BREVITY[usize::from(first)], SECOND_FOLLOWER * BREVITY[usize::from(second)]]
+    [BY_LENGTH[usize::from(first)][0], BY_LENGTH[usize::from(second)][1]]
 }
 
 /// The factor for the closeness of a message or a part of so many words.

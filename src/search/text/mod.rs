@@ -19,7 +19,7 @@ use std::sync::LazyLock;
 pub use language::Language;
 pub(super) use query::{QueryWord, QueryWords, Usage, looks_foreign};
 pub(super) use tokens::{TokenKind, Tokenizer};
-pub(super) use vocabulary::{Signature, Spelling, Vocabulary};
+pub(super) use vocabulary::{Candidate, Signature, Spelling, Vocabulary};
 
 /// A word or a name, as a keyed hash.
 ///
@@ -33,7 +33,6 @@ pub(super) struct Term(u64);
 #[derive(Hash)]
 enum Key<'a> {
     Id(&'a str),
-    Leading(Term),
     Text(&'a str),
 }
 
@@ -52,8 +51,9 @@ impl Term {
     }
 
     /// The term of the memories whose first word is this one.
+    /// Terms are random, so the complement of one is as unlikely to collide as another hash.
     pub(super) fn leading(self) -> Self {
-        Self::of(Key::Leading(self))
+        Self(!self.0)
     }
 
     /// Which of `buckets` equal parts of the range of terms it is in.

@@ -23,6 +23,7 @@ pub(in crate::search) enum Usage {
 }
 
 pub(in crate::search) struct QueryWord {
+    /// Empty unless it is a [`Usage::Keyword`]. No other is compared with similar words.
     pub(in crate::search) stem: String,
     pub(in crate::search) term: Term,
     pub(in crate::search) usage: Usage,
@@ -39,28 +40,28 @@ pub(in crate::search) struct QueryWords {
 
 impl QueryWords {
     pub(in crate::search) fn of(query: &str, language: Language) -> Self {
-        let chunks: Vec<_> = query.split_whitespace().collect();
+        let chunks = split(query, |chunk| chunk);
         let lower_case = query.to_lowercase();
-        let bare: Vec<_> = lower_case.split_whitespace().map(without_punctuation).collect();
+        let bare = split(&lower_case, without_punctuation);
         let minor = stop_words::of_another_language(&bare);
-        // Capitals mean nothing in a sentence that has no other letters.
+        // In a sentence that is all in capitals, they mark no name.
         let capitals_tell = chunks.len() == 1 || query.contains(char::is_lowercase);
 
         let mut tokenizer = Tokenizer::new(language);
         // Each stop word is kept with whether it is a qualifier.
         let (mut words, mut stops) =
-            (Vec::with_capacity(chunks.len()), Vec::with_capacity(chunks.len()));
+            (Vec::with_capacity(2 * chunks.len()), Vec::with_capacity(chunks.len()));
         let (mut has_content, mut has_subject) = (false, false);
         let mut is_plain_keyword = vec![false; chunks.len()];
         for (at, &chunk) in chunks.iter().enumerate() {
             let starts_sentence = at == 0 || chunks[at - 1].ends_with(['.', '!', '?', ':']);
-            let is_name = capitals_tell && looks_like_a_name(chunk, starts_sentence);
+            let is_name = || capitals_tell && looks_like_a_name(chunk, starts_sentence);
             let is_minor = minor.as_ref().is_some_and(|minor| minor[at]);
             let before = words.len();
             tokenizer.tokenize(chunk, |stem, kind| {
                 let usage = match kind {
                     TokenKind::Fragment => return,
-                    TokenKind::StopWord if !is_name => {
+                    TokenKind::StopWord if !is_name() => {
                         return stops.push((Term::of(stem), english::is_qualifier(stem)));
                     }
                     TokenKind::StopWord => Usage::Keyword,
@@ -79,13 +80,13 @@ impl QueryWords {
 
         let is_english = minor.is_none() && !stops.is_empty();
         if has_content {
-            for joined in joined_neighbours(&bare, &is_plain_keyword) {
-                tokenizer.tokenize(&joined, |stem, kind| {
+            join_neighbours(&bare, &is_plain_keyword, |joined| {
+                tokenizer.tokenize(joined, |stem, kind| {
                     words.extend(
                         (kind == TokenKind::Word).then(|| QueryWord::new(stem, Usage::Variant)),
                     );
                 });
-            }
+            });
             let qualifiers = stops.iter().filter(|(_, is_qualifier)| *is_qualifier);
             words.extend(qualifiers.map(|&(term, _)| QueryWord::stop(term, Usage::Qualifier)));
         } else if words.is_empty() && stops.len() >= SHORTEST_QUOTATION && !query.contains('?') {
@@ -109,10 +110,14 @@ impl QueryWords {
 
 impl QueryWord {
     fn new(stem: &str, usage: Usage) -> Self {
-        Self { stem: stem.to_owned(), term: Term::of(stem), usage }
+        let term = Term::of(stem);
+        Self {
+            stem: if usage == Usage::Keyword { stem.into() } else { String::new() },
+            term,
+            usage,
+        }
     }
 
-    /// A stop word is never compared with others, so it needs no spelling.
     fn stop(term: Term, usage: Usage) -> Self {
         Self { stem: String::new(), term, usage }
     }
@@ -122,27 +127,35 @@ impl QueryWord {
 /// vocabulary.
 pub(in crate::search) fn looks_foreign(query: &str) -> bool {
     let lower_case = query.to_lowercase();
-    let words: Vec<_> = lower_case.split_whitespace().map(without_punctuation).collect();
+    let words = split(&lower_case, without_punctuation);
     query.contains(|c: char| c.is_alphabetic() && !c.is_ascii())
         || stop_words::of_another_language(&words).is_some()
 }
 
-/// What the writer may have written as one word: each two neighbouring keywords, as `health care`,
-/// and each run of numbers, as `202 555 0143`.
-fn joined_neighbours(words: &[&str], is_keyword: &[bool]) -> Vec<String> {
+/// The pieces of `text` between white space, each trimmed by `trim`.
+fn split(text: &str, trim: impl Fn(&str) -> &str) -> Vec<&str> {
+    let mut pieces = Vec::with_capacity(text.len() / 4);
+    pieces.extend(text.split_whitespace().map(trim));
+    pieces
+}
+
+/// Emits what a memory may have as one word: each two neighbouring keywords, as `health care`, and
+/// each run of numbers, as `202 555 0143`.
+fn join_neighbours(words: &[&str], is_keyword: &[bool], mut emit: impl FnMut(&str)) {
     let is_word = |at: usize| is_keyword[at] && words[at].is_ascii();
 
     let pairs = (1..words.len()).filter(|&at| is_word(at - 1) && is_word(at));
     let pairs = pairs.filter(|&at| !(is_number(words[at - 1]) && is_number(words[at])));
+    pairs.for_each(|at| emit(&words[at - 1..=at].concat()));
+
     let runs = words.chunk_by(|a, b| is_number(a) && is_number(b)).filter(|run| run.len() > 1);
     let digits = |run: &[&str]| run.concat().replace(|c: char| !c.is_ascii_digit(), "");
     // `1 5` is not `15`, but a telephone number is the same however it is spaced.
-    let numbers = runs.map(digits).filter(|digits| digits.len() >= 7);
-    pairs.map(|at| words[at - 1..=at].concat()).chain(numbers).collect()
+    runs.map(digits).filter(|digits| digits.len() >= 7).for_each(|digits| emit(&digits));
 }
 
 fn is_number(chunk: &str) -> bool {
-    chunk.contains(|c: char| c.is_ascii_digit()) && !chunk.contains(char::is_alphabetic)
+    chunk.bytes().any(|byte| byte.is_ascii_digit()) && !chunk.contains(char::is_alphabetic)
 }
 
 fn without_punctuation(chunk: &str) -> &str {

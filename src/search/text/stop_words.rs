@@ -22,9 +22,10 @@ pub(super) fn is_english(word: &str) -> bool {
     WORDS.contains(word)
 }
 
-/// Guesses the language of a query as the one with the most stop words among `words`, which are
-/// in lower case. Says which of the words are its stop words, unless it has only one, or English has as
-/// many or a third of all the words.
+/// Which of a query's `words`, in lower case, are stop words of the language that it seems to be in.
+///
+/// That is the language with the most stop words among them. It needs at least two, and more than
+/// English has. `None` if no language has those, or if a third of the words are English stop words.
 pub(super) fn of_another_language(words: &[&str]) -> Option<Vec<bool>> {
     /// For each stop word, a bit for each language that has it.
     static LANGUAGES: LazyLock<HashMap<&str, u64>> = LazyLock::new(|| {

@@ -40,6 +40,11 @@ impl Tokenizer {
         chunk: &str,
         mut emit: impl FnMut(&str, TokenKind),
     ) {
+        if let Some(word) = plain_word(chunk) {
+            fold(word, &mut self.folded);
+            let (word, _) = self.words.without_endings(&self.folded, "");
+            return self.words.word(word, TokenKind::Word, &mut emit);
+        }
         self.read(chunk, &mut emit);
         let respellings = [spelling::unescaped(chunk), spelling::camel_case_parts(chunk)];
         for respelled in respellings.iter().flatten() {
@@ -103,7 +108,8 @@ impl Words {
         rest
     }
 
-    /// `word` and the text after it, less what an apostrophe has added to the word.
+    /// Drops an ending such as `'s` from the start of `rest`, the text after `word`, and turns a
+    /// negated verb into `not`. Returns both.
     fn without_endings<'a>(&self, mut word: &'a str, mut rest: &'a str) -> (&'a str, &'a str) {
         while let Some(ending) = rest.strip_prefix('\'') {
             match split_run(ending, Class::Spaced) {
@@ -154,6 +160,13 @@ impl Words {
             _ => word.into(),
         }
     }
+}
+
+/// The word of a chunk such as `hiking,` or `Ann`. Most chunks are like that, and have no other reading.
+fn plain_word(chunk: &str) -> Option<&str> {
+    let word = chunk.strip_suffix([',', '.', '?', '!']).unwrap_or(chunk);
+    let (first, rest) = word.as_bytes().split_first()?;
+    (first.is_ascii_alphabetic() && rest.iter().all(u8::is_ascii_lowercase)).then_some(word)
 }
 
 /// If `text` starts with joining punctuation and a word: those two, and the rest.

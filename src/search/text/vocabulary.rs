@@ -37,14 +37,15 @@ impl Vocabulary {
     pub(in crate::search) fn find<'a>(
         &'a self,
         wanted: impl Fn(Signature) -> bool,
-        found: &mut Vec<&'a str>,
+        found: &mut Vec<Candidate<'a>>,
     ) {
         with_simd(
             #[inline(always)]
             || {
                 for (block, start) in self.signatures.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
                     let places = places_where(block, |&signature| wanted(signature));
-                    places.for_each(|at| found.push(self.word(start + at)));
+                    places
+                        .for_each(|at| found.push(Candidate { vocabulary: self, at: start + at }));
                 }
             },
         );
@@ -63,6 +64,24 @@ impl Vocabulary {
     fn word(&self, at: usize) -> &str {
         let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.text[start as usize..self.ends[at] as usize]
+    }
+}
+
+/// A word of a vocabulary. Its signature has just been read, while its spelling is likely to be a
+/// cache miss. So test the signature first.
+#[derive(Clone, Copy)]
+pub(in crate::search) struct Candidate<'a> {
+    vocabulary: &'a Vocabulary,
+    at: usize,
+}
+
+impl<'a> Candidate<'a> {
+    pub(in crate::search) fn word(self) -> &'a str {
+        self.vocabulary.word(self.at)
+    }
+
+    fn signature(self) -> Signature {
+        self.vocabulary.signatures[self.at]
     }
 }
 
@@ -104,6 +123,8 @@ pub(in crate::search) struct Spelling<'a> {
     word: &'a str,
     letters: Vec<char>,
     signature: Signature,
+    /// The pairs of its first four letters, as in a signature.
+    head: u32,
     /// A Bloom filter of its runs of three letters.
     trigrams: [u64; 16],
     /// A number or a code that differs in one place is another one.
@@ -117,6 +138,8 @@ impl<'a> Spelling<'a> {
             word,
             letters: word.chars().collect(),
             signature: Signature::of(word),
+            head: Signature::of(word.char_indices().nth(4).map_or(word, |(end, _)| &word[..end]))
+                .pairs(),
             trigrams: trigrams(word).fold([0; _], |mut filter, (at, bit)| {
                 filter[at] |= bit;
                 filter
@@ -125,11 +148,10 @@ impl<'a> Spelling<'a> {
         })
     }
 
-    /// A quick test that nearly every word passes that this [is a typo of](Self::is_typo_of) or
-    /// [shares an affix with](Self::shares_an_affix), and few others.
+    /// A quick test of a signature, before [`is_typo_of`](Self::is_typo_of) and
+    /// [`shares_an_affix`](Self::shares_an_affix). It keeps nearly all that those accept, and little else.
     pub(in crate::search) fn may_stand_for(&self) -> impl Fn(Signature) -> bool + Copy {
-        let (initial, ours) = (self.signature.initial(), self.signature.pairs());
-        let head = Signature::of(&self.letters.iter().take(4).collect::<String>()).pairs();
+        let (initial, ours, head) = (self.signature.initial(), self.signature.pairs(), self.head);
         let may_be_an_ending = self.has_digit || self.letters.len() >= SHORTEST_ENDING;
         // An edit changes two pairs.
         let most_missing = if self.letters.len() < 8 { 2 } else { 4 };
@@ -140,8 +162,8 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    /// The same for the words with which it may [share a stem](Self::shared_stem): one of the two
-    /// has half of the other's pairs.
+    /// A quick test of a signature, before [`shared_stem`](Self::shared_stem): one of the two words
+    /// must have half of the other's pairs of letters.
     pub(in crate::search) fn may_share_a_stem(&self) -> impl Fn(Signature) -> bool + Copy {
         let ours = self.signature.pairs();
         move |other| {
@@ -154,7 +176,13 @@ impl<'a> Spelling<'a> {
 
     /// Whether this may be `other` with up to so many `edits`, by the optimal string alignment
     /// distance. It must start with the same letter, and have five letters for one edit or eight for two.
-    pub(in crate::search) fn is_typo_of(&self, other: &str, edits: usize) -> bool {
+    pub(in crate::search) fn is_typo_of(&self, other: Candidate<'_>, edits: usize) -> bool {
+        // An edit takes away at most two pairs of letters, and brings at most two.
+        let (ours, theirs) = (self.signature.pairs(), other.signature().pairs());
+        if (ours & !theirs).count_ones().max((theirs & !ours).count_ones()) as usize > 2 * edits {
+            return false;
+        }
+        let other = other.word();
         let (ours, theirs) = (self.letters.len(), other.chars().count());
         if self.has_digit || ours.max(theirs) <= 3 * edits + 1 || ours.abs_diff(theirs) > edits {
             return false;
@@ -171,8 +199,12 @@ impl<'a> Spelling<'a> {
     }
 
     /// Whether `other` starts as this word does, like `postgresql` for `postgres`, or ends with it.
-    pub(in crate::search) fn shares_an_affix(&self, other: &str) -> bool {
-        let length = self.letters.len();
+    pub(in crate::search) fn shares_an_affix(&self, other: Candidate<'_>) -> bool {
+        // Either way it has this word's first four letters.
+        if self.head & !other.signature().pairs() != 0 {
+            return false;
+        }
+        let (length, other) = (self.letters.len(), other.word());
         let prefix = common(self.word.chars(), other.chars());
         if self.has_digit {
             return length >= 4 && (prefix == length || other.ends_with(self.word));
