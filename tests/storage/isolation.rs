@@ -59,7 +59,10 @@ async fn episodes_of_one_name_never_meet<V: Named>(db: Database) -> Outcome {
         assert_eq!(forgotten, (0, 1));
     }
     for name in ["e", "E%", "e_", "%", "e% ", ""] {
-        assert!(whole(&alice, name).await?.is_empty());
+        match alice.conversation(name).history(Budget::bytes(99)).await {
+            Ok(history) => assert!(history.is_empty() && !name.is_empty()),
+            Err(error) => assert!(name.is_empty() && matches!(error, MemoryError::Record(_))),
+        }
         assert_eq!(
             (alice.conversation(name).forget().await?, alice.document(name).forget().await?),
             (0, 0)
