@@ -242,3 +242,19 @@ async fn old_conversations_leave_room_for_the_current_document_and_for_facts() {
         assert_eq!(found[limit - 2..], [fact, policy]);
     }
 }
+
+#[tokio::test]
+async fn the_places_left_to_facts_go_to_the_best_of_many() {
+    let fact = |number| Record::new(format!("Order {number} was paid back by refund, in cash"));
+    let best = ["Refund by card", "Refund by bank transfer"];
+    let here = holding((0..70).map(fact).chain([Record::new(best[0])])).await;
+    here.remember_all((70..140).map(fact).chain([Record::new(best[1])])).await.unwrap();
+    here.remember(Record::new("Refund").id("gone")).await.unwrap();
+    let question = |number| Message::user(format!("How long do refunds take, order {number}?"));
+    here.conversation("chat").append((0..200).map(question)).await.unwrap();
+
+    let query = "how long do refunds take?";
+    assert_eq!(recalled(&here, query).await[8..], ["Refund", best[0]]);
+    here.forget("gone").await.unwrap();
+    assert_eq!(recalled(&here, query).await[8..], best);
+}

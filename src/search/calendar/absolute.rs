@@ -30,7 +30,8 @@ pub(super) struct WrittenDate {
 }
 
 impl WrittenDate {
-    /// The date whose month, or else whose year, is the word `at`, and which words it takes.
+    /// The date around the word `at`, and the range of its words. That word must be the date's
+    /// month, or else the whole date, as `2023` and `2023-05-08` are.
     pub(super) fn at(words: &Words<'_>, at: usize) -> Option<(Self, Range<usize>)> {
         Self::read(words, at, || INTRODUCTIONS.contains(&words.before(at, 1)))
     }

@@ -113,7 +113,8 @@ impl Episodes {
         })
     }
 
-    /// Sets the followers of `count` memories from `place` on, and of those that they follow.
+    /// Works out the followers again for the `count` memories from `place` on, and for the ones
+    /// just before `place`, whose followers they are.
     fn link(&mut self, place: Place, count: usize) {
         let (episode, _) = place;
         let before = self.slots.range((episode, 0)..place).rev().take(FOLLOWERS);

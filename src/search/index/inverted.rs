@@ -51,7 +51,7 @@ impl InvertedIndex {
         self.segments.iter().for_each(|segment| segment.preload(terms.clone()));
     }
 
-    /// A word may be in several, and may be that of a removed memory.
+    /// One for each segment. They may repeat a word, or have one that no live memory has.
     pub(in crate::search) fn vocabularies(&self) -> impl Iterator<Item = &Vocabulary> {
         self.segments.iter().map(|segment| &segment.vocabulary)
     }

@@ -105,7 +105,8 @@ impl<'a> Accumulator<'a> {
         }
     }
 
-    /// Adds the points of the period that the query names. It must come after everything that finds.
+    /// Adds the points of the period that the query names. Only found memories get them, so it must
+    /// come after the keywords and the meaning.
     pub(super) fn add_period(&mut self) {
         for (slots, fit) in self.signals.timing.runs(self.level) {
             let finds = self.signals.finds_by_time && fit == Fit::Inside;

@@ -17,9 +17,11 @@ pub(super) struct Keyword<'a> {
 }
 
 pub(super) struct Keywords<'a> {
-    /// Those that find memories: first those that spread, then by descending weight, then in the
-    /// order of the query. Points are added in this order, which no index's history can change, so
-    /// their sums are always rounded alike.
+    /// The keywords that find memories. Those that spread come first, each group is by descending
+    /// weight, and ties keep the order of the query.
+    ///
+    /// Points are added in this order. It does not depend on an index's history, so the rounding of
+    /// the sums does not either.
     pub(super) finding: Vec<Keyword<'a>>,
     /// Those that only add to what others have found.
     pub(super) qualifying: Vec<Keyword<'a>>,
@@ -44,10 +46,11 @@ impl<'a> Keywords<'a> {
             Language::Other => false,
             _ => true,
         };
-        let plain = query.words.iter().filter(|word| word.usage == Usage::Keyword);
+        let may_be_speakers = query.words.iter().filter(|word| word.usage == Usage::Keyword);
+        let leading = may_be_speakers.map(|word| word.term.leading());
         let terms = query.words.iter().map(|word| word.term);
         for (index, _) in visible {
-            index.words.preload(terms.clone().chain(plain.clone().map(|word| word.term.leading())));
+            index.words.preload(terms.clone().chain(leading.clone()));
         }
         let (mut quoted, mut compared) = (Vec::new(), 0);
         for word in &query.words {
@@ -90,8 +93,8 @@ impl<'a> Keywords<'a> {
         self.finding.iter().map(|keyword| keyword.weight).reduce(f32::max)
     }
 
-    /// The weight of the whole query. That includes one word's for what no memory has, which only a
-    /// vector can match.
+    /// The weight of the whole query. Words that no memory has count as one very rare word, since a
+    /// vector can still match them.
     pub(super) fn total_weight(&self) -> f32 {
         let matched: f32 = self.finding.iter().map(|keyword| keyword.weight).sum();
         let has_unmatched = self.has_unknown || self.finding.is_empty();

@@ -146,8 +146,8 @@ fn make_room_beside_messages<'a>(
     }
 }
 
-/// The newest accepted memory with the text of `best`, at its score. If the query names a time,
-/// copies of that time come first.
+/// Of the accepted memories with the same text as `best`, the newest, which takes over its score.
+/// If the query names a time, a copy from that time is preferred to a newer one.
 fn newest_copy<'a>(
     best: Hit<'a>,
     visible: &[Visible<'a>],

@@ -109,7 +109,7 @@ fn runs(period: &Period, index: &Index) -> Vec<(Range<usize>, Fit)> {
 }
 
 /// What "last time" means by itself: the latest day on which anything was recorded. The past hour
-/// is this time, unless there is nothing older.
+/// belongs to the present conversation, so it counts only if there is nothing older.
 pub(super) fn last_time(clock: Clock, visible: &[Visible<'_>]) -> Option<When> {
     let until = |micros: i64| times(visible).filter(|time| time.as_micros() <= micros).max();
     let now = clock.now().as_micros();

@@ -51,6 +51,7 @@ impl Term {
     }
 
     /// The term of the memories whose first word is this one.
+    ///
     /// Terms are random, so the complement of one is as unlikely to collide as another hash.
     pub(super) fn leading(self) -> Self {
         Self(!self.0)
