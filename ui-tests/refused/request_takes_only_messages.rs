@@ -5,7 +5,8 @@ use scoped_recall::*;
 fn main() -> Result<(), Box<dyn Error>> {
     let compiled = Prompt::at(&scope!("acme/alice")).compile(Budget::bytes(500))?;
     let history = ["Hello"];
-    compiled.to_openai(&history, "What is for dinner?");
+    let request = compiled.to_openai(&history, "What is for dinner?");
     //~^ RULE history
+    assert_eq!(request["messages"][0]["role"], "user");
     Ok(())
 }
