@@ -21,7 +21,7 @@ use std::fmt;
 pub struct Budget<C = fn(&str) -> usize> {
     limit: usize,
     unit: &'static str,
-    seam: usize,
+    max_saving_per_join: usize,
     counter: C,
 }
 
@@ -29,7 +29,7 @@ impl Budget {
     /// At most `limit` bytes of UTF-8.
     #[must_use]
     pub const fn bytes(limit: usize) -> Self {
-        Self { limit, unit: "bytes", seam: 0, counter: str::len }
+        Self { limit, unit: "bytes", max_saving_per_join: 0, counter: str::len }
     }
 
     /// At most `limit` tokens, as `counter` counts them.
@@ -39,13 +39,18 @@ impl Budget {
     /// once more for each passage if not.
     #[must_use]
     pub const fn tokens<C: Fn(&str) -> usize>(limit: usize, counter: C) -> Budget<C> {
-        Budget { limit, unit: "tokens", seam: 2, counter }
+        Budget { limit, unit: "tokens", max_saving_per_join: 2, counter }
     }
 }
 
 impl<C: Fn(&str) -> usize> Budget<C> {
     pub(crate) fn meter(&self) -> Meter<'_> {
-        Meter { limit: self.limit, unit: self.unit, seam: self.seam, count: &self.counter }
+        Meter {
+            limit: self.limit,
+            unit: self.unit,
+            max_saving_per_join: self.max_saving_per_join,
+            count: &self.counter,
+        }
     }
 
     /// The limit, in the unit of [`cost`](Self::cost).
@@ -75,7 +80,8 @@ impl<C> fmt::Debug for Budget<C> {
 pub(crate) struct Meter<'a> {
     pub(crate) limit: usize,
     pub(crate) unit: &'static str,
-    /// How much less two texts may count together than apart.
-    pub(crate) seam: usize,
+    /// How much lower the count of two joined texts may be than the sum of their counts. Tokens can
+    /// merge across the join, and bytes cannot.
+    pub(crate) max_saving_per_join: usize,
     pub(crate) count: &'a dyn Fn(&str) -> usize,
 }

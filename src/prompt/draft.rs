@@ -70,7 +70,8 @@ impl<'a> Draft<'a> {
         if item.spec.cited { block.cited_from(cited_before + 1) } else { block }
     }
 
-    /// Drops each L2 passage whose text and date L1 keeps, unless that would cost it its number.
+    /// Drops each L2 passage that has the text and date of one kept on L1. A cited passage stays if
+    /// the one on L1 is not cited, since the model would have no number to cite it by.
     pub(super) fn drop_duplicates(&mut self) {
         let offset = self.utc_offset_seconds;
         let shown = |passage: &'a Passage| {
@@ -84,9 +85,8 @@ impl<'a> Draft<'a> {
         }
         for item in self.items.iter_mut().filter(|item| item.placement == Placement::PerTurn) {
             for (passage, dropped) in item.passages().iter().zip(&mut item.dropped) {
-                if is_cited_on_l1
-                    .get(&shown(passage))
-                    .is_some_and(|&cited| cited || !item.spec.cited)
+                if let Some(&twin_is_cited) = is_cited_on_l1.get(&shown(passage))
+                    && (twin_is_cited || !item.spec.cited)
                 {
                     *dropped = Some(DropReason::Duplicate);
                 }

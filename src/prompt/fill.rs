@@ -10,11 +10,13 @@ use super::{
 };
 use crate::{chat::Meter, contribution::Content};
 
-/// How many pieces that miss only by the error of the estimate are tried by measuring the draft.
+/// A near miss is a piece whose estimate is over the limit by no more than the estimate's error, so
+/// it may still fit. Finding out takes a measurement of the draft, so only this many are tried.
 const NEAR_MISSES: usize = 8;
 
-/// Bounds a binary search that measures the draft at each step, so that time stays linear. It is
-/// exact up to 64 pieces, and beyond that may drop one in 64 that had room.
+/// The most steps that a binary search takes. Each step measures the draft, so a fixed number keeps
+/// the time linear. The search is exact up to 64 pieces, and beyond that may drop one in 64 that
+/// had room.
 const BISECTIONS: usize = 6;
 
 /// A passage, or the whole of an authored text.
@@ -35,7 +37,10 @@ pub(super) enum Region {
     },
 }
 
-/// Between calls of `admit`, `kept` and `size` describe what the draft keeps of the region.
+/// Fills one region of a draft.
+///
+/// `kept` and `size` are those of the last measurement that fitted. Whenever `admit` returns, that
+/// is exactly what the draft keeps of the region, so no result rests on an estimate.
 pub(super) struct Fill<'a, 'f> {
     pub(super) draft: &'f mut Draft<'a>,
     meter: &'f Meter<'f>,
@@ -58,6 +63,7 @@ impl<'a, 'f> Fill<'a, 'f> {
         (self.kept, self.size)
     }
 
+    /// Marks `pieces` as dropped for a reason, or with `None` as kept. It measures nothing.
     pub(super) fn set(&mut self, pieces: &[Piece], dropped: Option<DropReason>) {
         for piece in pieces {
             self.draft.items[piece.item].dropped[piece.rank] = dropped;
@@ -79,11 +85,14 @@ impl<'a, 'f> Fill<'a, 'f> {
     }
 
     /// Keeps those of `pieces` that fit within `limit`, and drops the others for `reason`.
+    ///
+    /// It first tries them all at once. If that is too much, it takes them one by one on an estimate,
+    /// and then measures the result. If the estimate was too low, it gives up the last ones taken.
     pub(super) fn admit(&mut self, pieces: &[Piece], limit: usize, reason: DropReason) {
         if pieces.is_empty() || self.try_keeping(pieces, limit, reason) {
             return;
         }
-        let mut near_misses = NEAR_MISSES;
+        let mut near_misses_left = NEAR_MISSES;
         let mut estimate = self.size;
         // The pieces that are kept on the strength of the estimate alone.
         let mut unmeasured = Vec::new();
@@ -101,11 +110,11 @@ impl<'a, 'f> Fill<'a, 'f> {
                 unmeasured.push(piece);
                 estimate = with_piece;
             } else {
-                let margin = self.meter.seam * (unmeasured.len() + 1);
-                if near_misses == 0 || with_piece - limit > margin {
+                let max_error = self.meter.max_saving_per_join * (unmeasured.len() + 1);
+                if near_misses_left == 0 || with_piece - limit > max_error {
                     continue;
                 }
-                near_misses -= 1;
+                near_misses_left -= 1;
                 if !self.try_keeping(&[piece], limit, reason) {
                     continue;
                 }
@@ -130,7 +139,8 @@ impl<'a, 'f> Fill<'a, 'f> {
         fits
     }
 
-    /// A binary search, for when the whole counts more than the estimate did.
+    /// Keeps the longest prefix of `pieces` that fits, by binary search. All of them together must
+    /// be too large. Throughout, the first `fits` are kept, and the first `too_many` do not fit.
     fn keep_longest_prefix(&mut self, pieces: &[Piece], limit: usize, reason: DropReason) {
         self.set(pieces, Some(reason));
         let (mut fits, mut too_many) = (0, pieces.len());
@@ -147,7 +157,7 @@ impl<'a, 'f> Fill<'a, 'f> {
         }
     }
 
-    /// The text that keeping `piece` adds. A block's first passage pays for the wrapper.
+    /// The text that keeping `piece` adds. For a block's first passage, that includes the tags.
     fn text_of(&self, piece: Piece, cited: usize, opens_block: bool, follows_text: bool) -> String {
         let item = &self.draft.items[piece.item];
         let mut text = String::from(if opens_block && follows_text { SEPARATOR } else { "" });

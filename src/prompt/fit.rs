@@ -29,7 +29,8 @@ pub(super) fn fit<'a>(
 
 /// Keeps the authored text and the notice, as far as they fit. Says whether all of it did.
 fn fit_instructions(fill: &mut Fill<'_, '_>, meter: &Meter<'_>) -> Result<bool, CompileError> {
-    // Declared is enough: the system prompt must not change with what a recall finds.
+    // Any declared recall calls for the notice, even an empty one. Otherwise the cached system
+    // prompt would change with what a recall finds.
     let wants_notice = !fill.draft.items.iter().all(Item::is_authored);
     let pinned = candidates(fill.draft, |item| item.spec.pinned);
     let unpinned = candidates(fill.draft, |item| item.is_authored() && !item.spec.pinned);
@@ -59,18 +60,21 @@ fn fit_instructions(fill: &mut Fill<'_, '_>, meter: &Meter<'_>) -> Result<bool, 
     Ok(false)
 }
 
+/// Gives the room that the instructions left to the L1 recalls, and then to the L2 recalls.
 fn fit_recalls(fill: &mut Fill<'_, '_>, meter: &Meter<'_>) {
     let has_l2_recall = fill.draft.items.iter().any(|item| item.is_recall_in(Placement::PerTurn));
-    let half_of_the_room = fill.size().midpoint(meter.limit);
+    // The size that the prompt has once L1 has taken half of the room.
+    let l1_limit = fill.size().midpoint(meter.limit);
 
-    // A recall's own cap replaces the share of L1, and counts towards it for the others.
+    // A recall with a cap is not bound by `l1_limit`. It goes first, so what it takes still counts
+    // against that limit for the recalls without one.
     apply_caps(fill.draft, meter, Placement::Standing);
     let on_l1 = |item: &Item<'_>| item.placement == Placement::Standing;
     let capped = candidates(fill.draft, |item| on_l1(item) && item.spec.cap.is_some());
     fill.admit(&capped, meter.limit, DropReason::OverBudget);
     let uncapped = candidates(fill.draft, |item| on_l1(item) && item.spec.cap.is_none());
     if has_l2_recall {
-        fill.admit(&uncapped, half_of_the_room, DropReason::OverCap);
+        fill.admit(&uncapped, l1_limit, DropReason::OverCap);
     } else {
         fill.admit(&uncapped, meter.limit, DropReason::OverBudget);
     }
@@ -95,6 +99,7 @@ fn apply_caps(draft: &mut Draft<'_>, meter: &Meter<'_>, placement: Placement) {
             let pieces: Vec<_> = candidates_of(index, item).collect();
             let region = Region::Block { item: index, cited_before };
             Fill::new(draft, meter, region).admit(&pieces, cap, DropReason::OverCap);
+            // What fits the cap must still fit the budget, so it becomes a candidate again.
             for dropped in &mut draft.items[index].dropped {
                 dropped.get_or_insert(DropReason::OverBudget);
             }
@@ -103,7 +108,10 @@ fn apply_caps(draft: &mut Draft<'_>, meter: &Meter<'_>, placement: Placement) {
     }
 }
 
-/// The pieces of the wanted items that only lack room so far, in the order that they get it.
+/// The candidates of the wanted items, in the order in which they are offered room.
+///
+/// A candidate is a piece that is marked `OverBudget`, as every piece is at first. Any other reason
+/// for dropping a piece is final.
 fn candidates(draft: &Draft<'_>, wanted: impl Fn(&Item<'_>) -> bool) -> Vec<Piece> {
     let items = draft.items.iter().enumerate().filter(|(_, item)| wanted(item));
     items.flat_map(|(index, item)| candidates_of(index, item)).collect()

@@ -66,11 +66,15 @@ impl<'a> Item<'a> {
         let dropped_passages: Vec<_> = (0..self.passages().len())
             .filter_map(|rank| Some(DroppedPassage { rank, reason: self.dropped[rank]? }))
             .collect();
-        let dropped = match self.dropped.first() {
-            _ if self.skipped_offline => Some(DropReason::Offline),
-            _ if self.keeps_anything() => None,
-            Some(&best) => best,
-            None => Some(DropReason::Empty),
+        let dropped = if self.skipped_offline {
+            Some(DropReason::Offline)
+        } else if self.dropped.is_empty() {
+            Some(DropReason::Empty)
+        } else if self.keeps_anything() {
+            None
+        } else {
+            // The pieces may have different reasons. That of the best one stands for the item.
+            self.dropped[0]
         };
         let Declaration { id, capability, layer, tier, sharing, .. } = self.spec;
         ReportEntry {

@@ -1,4 +1,8 @@
 //! The reference prompt compiler. It starts from [`Prompt::resolve`], as any other compiler can.
+//!
+//! Each resolved contribution becomes an [`item`] of a [`draft`], with all of its pieces dropped.
+//! [`fit`] decides in which order the pieces get room, and [`fill`] keeps those that fit. The draft
+//! is then rendered as three [`parts`], which [`request`] combines with a history.
 
 mod compiled;
 mod draft;

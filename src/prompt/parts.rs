@@ -51,7 +51,8 @@ impl Parts {
         }
         let start = self.text.len();
         write(&mut self.text);
-        self.ranges[placement as usize].get_or_insert(start..start).end = self.text.len();
+        let range = self.ranges[placement as usize].get_or_insert(start..start);
+        range.end = self.text.len();
     }
 
     pub(super) fn text(&self) -> &str {
@@ -62,7 +63,8 @@ impl Parts {
         self.ranges[placement as usize].clone().map(|range| &self.text[range])
     }
 
-    /// A prompt may be sent whole or in parts, so it is as large as the larger of the two.
+    /// The count of the whole text or the sum of its parts' counts, whichever is larger. A prompt
+    /// may be sent in either form, and both must fit.
     pub(super) fn size(&self, meter: &Meter<'_>) -> usize {
         if self.text.is_empty() {
             return 0;

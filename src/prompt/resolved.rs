@@ -28,7 +28,8 @@ impl<'a, V: Version> Resolved<'a, V> {
         let skipped_offline =
             offline && matches!(contribution.view(), View::Recalled { offline_safe: false, .. });
         let content = if skipped_offline {
-            // Handing it to its own scope checks its binding, and does not read it.
+            // Called only for its error: it refuses a contribution that was handed down to another
+            // scope, and does so without reading the source.
             contribution.for_descendant(scope, scope)?;
             if contribution.spec().requires_hydration {
                 return Err(CompileError::NotOfflineSafe {

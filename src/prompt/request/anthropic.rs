@@ -2,23 +2,24 @@
 
 use serde_json::{Value, json};
 
-use super::transcript::{Call, Origin, Step, Transcript};
+use super::transcript::{PairedCall, Step, TextKind, Transcript};
 
 /// A content block, with the role of the message that it goes in.
-type Block = (&'static str, Value);
+type ContentBlock = (&'static str, Value);
 
-/// Marks the ends of the system prompt, the standing recall and the history. The provider looks
-/// back from a mark for what it cached earlier, so the history needs only the one that moves.
+/// A request with a cache mark at the end of the system prompt, of the standing recall and of the
+/// history. The provider searches backwards from a mark for a prefix that it has cached, so one
+/// mark serves the whole history as it grows.
 pub(in crate::prompt) fn messages(transcript: &Transcript<'_>) -> Value {
-    let (mut earlier, mut this_turn) = (Vec::<Block>::new(), Vec::new());
+    let (mut earlier, mut this_turn) = (Vec::<ContentBlock>::new(), Vec::new());
     for step in &transcript.steps {
         match step {
             Step::User(texts) => {
                 for user in texts {
-                    match user.origin {
-                        Origin::Standing => earlier.push(("user", marked(text(user.text)))),
-                        Origin::History => earlier.push(("user", text(user.text))),
-                        Origin::ThisTurn => this_turn.push(("user", text(user.text))),
+                    match user.kind {
+                        TextKind::Standing => earlier.push(("user", marked(text(user.text)))),
+                        TextKind::History => earlier.push(("user", text(user.text))),
+                        TextKind::ThisTurn => this_turn.push(("user", text(user.text))),
                     }
                 }
             }
@@ -48,12 +49,12 @@ fn text(text: &str) -> Value {
     json!({ "type": "text", "text": text })
 }
 
-fn tool_use(call: &Call<'_>) -> Value {
+fn tool_use(call: &PairedCall<'_>) -> Value {
     let input: Value = serde_json::from_str(call.arguments).expect("a `ToolCall` holds an object");
     json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": input })
 }
 
-fn tool_result(call: &Call<'_>) -> Value {
+fn tool_result(call: &PairedCall<'_>) -> Value {
     json!({ "type": "tool_result", "tool_use_id": call.id, "content": call.result() })
 }
 

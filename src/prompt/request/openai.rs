@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::transcript::{Call, Origin, Step, Transcript, UserText};
+use super::transcript::{PairedCall, Step, TextKind, Transcript, UserText};
 use crate::prompt::parts::SEPARATOR;
 
 /// Whether a request says where to cache. GPT-5.6 and later need that, and earlier models refuse it.
@@ -13,19 +13,20 @@ pub(in crate::prompt) enum Marks {
 }
 
 /// Spells what the model said and the tools that it called, with their results.
-type AssistantItems = fn(&mut Vec<Value>, String, &[Call<'_>]);
+type AssistantItems = fn(&mut Vec<Value>, String, &[PairedCall<'_>]);
 
 pub(in crate::prompt) fn chat_completions(transcript: &Transcript<'_>, marks: Marks) -> Value {
     let messages = items(transcript, marks, "text", |items, text, calls| {
         if calls.is_empty() {
-            return items.push(json!({ "role": "assistant", "content": text }));
+            items.push(json!({ "role": "assistant", "content": text }));
+            return;
         }
         let tool_calls = calls.iter().map(|call| {
             let function = json!({ "name": call.name, "arguments": call.arguments });
             json!({ "id": call.id, "type": "function", "function": function })
         });
-        // The content is a string even if it is empty, because chat templates concatenate it.
         let tool_calls: Value = tool_calls.collect();
+        // The content is a string even if it is empty, because chat templates concatenate it.
         items.push(json!({ "role": "assistant", "content": text, "tool_calls": tool_calls }));
         items.extend(calls.iter().map(
             |call| json!({ "role": "tool", "tool_call_id": call.id, "content": call.result() }),
@@ -39,7 +40,7 @@ pub(in crate::prompt) fn responses(transcript: &Transcript<'_>, marks: Marks) ->
         if !text.is_empty() {
             items.push(json!({ "role": "assistant", "content": text }));
         }
-        items.extend(calls.iter().map(|Call { id, name, arguments, .. }| {
+        items.extend(calls.iter().map(|PairedCall { id, name, arguments, .. }| {
             json!({ "type": "function_call", "call_id": id, "name": name, "arguments": arguments })
         }));
         items.extend(calls.iter().map(|call| {
@@ -55,7 +56,8 @@ pub(in crate::prompt) fn responses(transcript: &Transcript<'_>, marks: Marks) ->
 fn request(key: &str, items: Vec<Value>, marks: Marks) -> Value {
     let mut request = Value::from_iter([(key, items)]);
     if let Marks::With = marks {
-        // Or else the provider charges for caching this turn's recall, which never comes again.
+        // Without this, the provider also caches this turn's recall and charges for that, although
+        // it is never sent again.
         request["prompt_cache_options"] = json!({ "mode": "explicit" });
     }
     request
@@ -75,7 +77,7 @@ fn items(
         };
         Value::from_iter([("role", role.into()), ("content", content)])
     };
-    let system = transcript.system.map(|text| UserText { text, origin: Origin::Standing });
+    let system = transcript.system.map(|text| UserText { text, kind: TextKind::Standing });
     let mut items = Vec::from_iter(system.map(|system| message("system", &[system])));
     for step in &transcript.steps {
         match step {
@@ -95,7 +97,7 @@ fn joined(texts: &[UserText<'_>]) -> String {
 /// model's own words. So every earlier message of the user keeps its mark.
 fn part(part_type: &str, user: &UserText<'_>) -> Value {
     let mut part = json!({ "type": part_type, "text": user.text });
-    if user.origin != Origin::ThisTurn {
+    if user.kind != TextKind::ThisTurn {
         part["prompt_cache_breakpoint"] = json!({ "mode": "explicit" });
     }
     part
