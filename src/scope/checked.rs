@@ -59,11 +59,8 @@ pub trait Narrows<V>: seal::Candidate<V> {
 impl<V: Version, W> Narrows<V> for Scope<W> {
     type Version = W;
     fn within(&self, authenticated: &Scope<V>) -> Result<Scope<V>, ContractError> {
-        if authenticated.erased().covers(self.erased()) {
-            return Ok(Scope::from_path(self.erased().clone()));
-        }
-        let (stated, authenticated) = (self.to_string(), authenticated.to_string());
-        Err(ContractError::OutsideAuthenticated { stated, authenticated })
+        self.erased().require_inside_authenticated(authenticated.erased())?;
+        Ok(Scope::from_path(self.erased().clone()))
     }
 }
 

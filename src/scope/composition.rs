@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{CheckedScope, Narrows, SameVersion, Scope, StatedScope, V1, Version};
+use super::{CheckedScope, SameVersion, Scope, StatedScope, V1, Version};
 use crate::error::ContractError;
 
 /// Decides each turn's scope, always in the one version that the application was set up with.
@@ -57,8 +57,12 @@ impl<V: Version> Composition<V> {
         authenticated: &S,
         stated: Option<&StatedScope>,
     ) -> Result<Scope<V>, ContractError> {
-        let authenticated: Scope<V> = authenticated.as_scope().retag();
-        stated.map_or(Ok(authenticated.clone()), |stated| stated.within(&authenticated))
+        let Some(stated) = stated else {
+            return Ok(authenticated.as_scope().retag());
+        };
+        let stated = stated.check::<V>()?;
+        stated.erased().require_inside_authenticated(authenticated.as_scope().erased())?;
+        Ok(stated)
     }
 
     /// The scope of a turn for a trusted caller: the one that it states, or else the bound one.

@@ -27,7 +27,6 @@ pub(super) enum Flaw {
 
 impl Flaw {
     /// The error for finding this flaw in `value`.
-    #[cold]
     pub(super) fn in_value(self, value: &str) -> ContractError {
         let value = field(value);
         match self {
@@ -105,7 +104,8 @@ pub(super) const fn name(name: &str) -> Result<usize, Flaw> {
     if blank { Err(Flaw::BlankName) } else { Ok(json_len) }
 }
 
-/// The length of a native path with no levels, less the comma that its first level lacks.
+/// The length from which [`native_level`] starts counting. It is one less than the opening and the
+/// closing, because that function counts a comma before every level and the first has none.
 pub(super) const NATIVE_ENVELOPE_BYTES: usize = NATIVE_OPEN.len() + NATIVE_CLOSE.len() - 1;
 
 /// Checks one more level for a native path of `path_len` bytes, and gives the new length.

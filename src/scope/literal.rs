@@ -53,7 +53,8 @@ macro_rules! __refuse_literal {
     };
 }
 
-// The macro calls these two and not the constructors, which clippy's list of escape hatches flags.
+// The macro calls these two and not the constructors. Those are on clippy's list of escape hatches,
+// so every literal would get a warning.
 
 /// Anyone can call this, so it checks the literal again.
 pub fn positional_literal(path: &'static str) -> Scope<V0> {

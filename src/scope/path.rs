@@ -84,21 +84,40 @@ impl Path {
         self.text.len() > self.path_len as usize
     }
 
-    /// The length of the start that every descendant's path shares.
+    /// The length of the stem: the prefix that this path shares with every descendant's. That is
+    /// all of a positional path, and a native one without its closing brackets.
     #[inline]
     fn stem_len(&self) -> usize {
         self.path_len as usize - if self.is_native() { NATIVE_CLOSE.len() } else { 0 }
     }
 
+    /// Whether `other` is this scope or lies below it.
+    ///
+    /// Comparing bytes is enough, because each scope has exactly one spelling. Paths of different
+    /// versions never match, because only a native one starts with `[`.
     #[inline]
     pub(crate) fn covers(&self, other: &Self) -> bool {
         let stem = &self.text.as_bytes()[..self.stem_len()];
-        // A native stem ends with a whole level. A positional one could end inside an id.
-        other
-            .text
-            .as_bytes()
-            .strip_prefix(stem)
-            .is_some_and(|below| self.is_native() || matches!(below.first(), None | Some(b'/')))
+        let Some(below) = other.text.as_bytes().strip_prefix(stem) else {
+            return false;
+        };
+        // A native stem ends with a whole level. A positional one could end inside an id of
+        // `other`, as `acme` does in `acmecorp`.
+        self.is_native() || matches!(below.first(), None | Some(b'/'))
+    }
+
+    /// The rule that a caller may only narrow its scope. `self` is the scope that it states.
+    pub(super) fn require_inside_authenticated(
+        &self,
+        authenticated: &Self,
+    ) -> Result<(), ContractError> {
+        if authenticated.covers(self) {
+            return Ok(());
+        }
+        Err(ContractError::OutsideAuthenticated {
+            stated: self.to_string(),
+            authenticated: authenticated.to_string(),
+        })
     }
 
     /// The rule that content is only ever handed downward.
@@ -157,7 +176,7 @@ impl Path {
 impl PartialEq for Path {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.text, &other.text) || self.as_str() == other.as_str()
+        self.as_str() == other.as_str()
     }
 }
 

@@ -177,7 +177,10 @@ impl<V: Version> Scope<V> {
         match parsed {
             Ok(path) => Ok(Self::from_path(path)),
             // If it is a good path of the other version, that is the more useful thing to say.
-            Err(error) => AnyScope::parse(path).map_err(|_| error)?.try_into(),
+            Err(error) => match AnyScope::parse(path) {
+                Ok(of_other_version) => of_other_version.try_into(),
+                Err(_) => Err(error),
+            },
         }
     }
 
@@ -210,18 +213,19 @@ impl<V: Version> Scope<V> {
     /// # Errors
     /// If no level has this kind, or several do.
     pub fn up_to(&self, kind: &str) -> Result<Self, ContractError> {
-        let mut depths = (1..).zip(self.levels()).filter(|(_, level)| level.0 == kind);
-        let (scope, kind) = match (depths.next(), depths.next()) {
-            (Some((depth, _)), None) => return self.ancestor(depth),
-            _ => (self.to_string(), field(kind)),
-        };
-        Err(if self.levels().any(|level| level.0 == kind) {
-            ContractError::KindRepeated { scope, kind }
-        } else if V::NUMBER == 0 && !POSITIONAL_KINDS.contains(&&*kind) {
-            ContractError::UnknownKind { kind }
-        } else {
-            ContractError::KindAbsent { scope, kind }
-        })
+        let mut matching = (1..).zip(self.levels()).filter(|(_, level)| level.0 == kind);
+        match (matching.next(), matching.next()) {
+            (Some((depth, _)), None) => self.ancestor(depth),
+            (Some(_), Some(_)) => {
+                Err(ContractError::KindRepeated { scope: self.to_string(), kind: field(kind) })
+            }
+            (None, _) if V::NUMBER == 0 && !POSITIONAL_KINDS.contains(&kind) => {
+                Err(ContractError::UnknownKind { kind: field(kind) })
+            }
+            (None, _) => {
+                Err(ContractError::KindAbsent { scope: self.to_string(), kind: field(kind) })
+            }
+        }
     }
 
     /// The ancestor with `depth` levels: 1 is the root, and [`depth`](Scope::depth) is this scope.
@@ -277,7 +281,8 @@ impl<V: Version> Scope<V> {
 }
 
 impl<W> Scope<W> {
-    /// The same scope, under the name that the other side of a `SameVersion` bound has for it.
+    /// The same scope as a `Scope<V>`. The bound means that `W` is `V`, but the compiler cannot
+    /// infer that.
     pub(crate) fn retag<V>(&self) -> Scope<V>
     where
         W: SameVersion<V>,
