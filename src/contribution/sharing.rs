@@ -4,8 +4,6 @@
 //! Sharing is a statement to a compiler, and grants nothing: under every sharing, the
 //! [cache key](crate::Contribution::cache_key) of scope-aware content holds the whole scope.
 
-use super::Sharing;
-
 #[doc(no_inline)]
 pub use Scoped::{Profile, Tenant};
 
@@ -22,29 +20,4 @@ pub enum Scoped {
     Tenant,
     /// For one user.
     Profile,
-}
-
-impl Sharing {
-    /// This sharing, if scope-blind content may have it.
-    pub(super) const fn for_blind(self) -> Option<Deployment> {
-        match self {
-            Self::Deployment => Some(Deployment),
-            Self::Tenant | Self::Profile => None,
-        }
-    }
-}
-
-impl From<Deployment> for Sharing {
-    fn from(_: Deployment) -> Self {
-        Self::Deployment
-    }
-}
-
-impl From<Scoped> for Sharing {
-    fn from(sharing: Scoped) -> Self {
-        match sharing {
-            Tenant => Self::Tenant,
-            Profile => Self::Profile,
-        }
-    }
 }

@@ -1,8 +1,6 @@
 //! The values for [`Builder::tier`](crate::typestate::Builder::tier): [`Platform`] and
 //! [`Operating`] for authored text, [`Profile`] and [`Session`] for a recall.
 
-use super::Tier;
-
 #[doc(no_inline)]
 pub use {
     Authored::{Operating, Platform},
@@ -27,34 +25,4 @@ pub enum Recalled {
     Profile,
     /// What came up in conversation.
     Session,
-}
-
-impl Tier {
-    /// This tier, if a recall may be on it.
-    #[must_use]
-    pub const fn for_recall(self) -> Option<Recalled> {
-        match self {
-            Self::Platform | Self::Operating => None,
-            Self::Profile => Some(Profile),
-            Self::Session => Some(Session),
-        }
-    }
-}
-
-impl From<Authored> for Tier {
-    fn from(tier: Authored) -> Self {
-        match tier {
-            Platform => Self::Platform,
-            Operating => Self::Operating,
-        }
-    }
-}
-
-impl From<Recalled> for Tier {
-    fn from(tier: Recalled) -> Self {
-        match tier {
-            Profile => Self::Profile,
-            Session => Self::Session,
-        }
-    }
 }

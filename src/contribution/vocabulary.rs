@@ -1,5 +1,7 @@
-//! The words of a declaration, as they go over the wire.
+//! The words of a declaration, as they go over the wire, and their conversions to and from the
+//! constants that a builder takes.
 
+use super::{layer, sharing, tier};
 use crate::error::{ContractError, field};
 
 /// Defines an enum together with its wire form, so that each word is spelled once.
@@ -77,6 +79,33 @@ vocabulary! {
     }
 }
 
+impl Layer {
+    /// This layer, if a recall may be on it.
+    #[must_use]
+    pub const fn for_recall(self) -> Option<layer::Recalled> {
+        match self {
+            Self::L0 => None,
+            Self::L1 => Some(layer::L1),
+            Self::L2 => Some(layer::L2),
+        }
+    }
+}
+
+impl From<layer::L0> for Layer {
+    fn from(_: layer::L0) -> Self {
+        Self::L0
+    }
+}
+
+impl From<layer::Recalled> for Layer {
+    fn from(layer: layer::Recalled) -> Self {
+        match layer {
+            layer::L1 => Self::L1,
+            layer::L2 => Self::L2,
+        }
+    }
+}
+
 vocabulary! {
     /// Any tier, as data: whose authority content has, highest first. To declare one, use the
     /// values in [`tier`](crate::tier).
@@ -92,6 +121,36 @@ vocabulary! {
     }
 }
 
+impl Tier {
+    /// This tier, if a recall may be on it.
+    #[must_use]
+    pub const fn for_recall(self) -> Option<tier::Recalled> {
+        match self {
+            Self::Platform | Self::Operating => None,
+            Self::Profile => Some(tier::Profile),
+            Self::Session => Some(tier::Session),
+        }
+    }
+}
+
+impl From<tier::Authored> for Tier {
+    fn from(tier: tier::Authored) -> Self {
+        match tier {
+            tier::Platform => Self::Platform,
+            tier::Operating => Self::Operating,
+        }
+    }
+}
+
+impl From<tier::Recalled> for Tier {
+    fn from(tier: tier::Recalled) -> Self {
+        match tier {
+            tier::Profile => Self::Profile,
+            tier::Session => Self::Session,
+        }
+    }
+}
+
 vocabulary! {
     /// Any sharing, as data: how widely content is the same. Its key on the wire is `scope`. To
     /// declare one, use the values in [`sharing`](crate::sharing).
@@ -102,5 +161,30 @@ vocabulary! {
         Tenant = "tenant",
         /// For one user.
         Profile = "profile",
+    }
+}
+
+impl Sharing {
+    /// This sharing, if scope-blind content may have it.
+    pub(super) const fn for_blind(self) -> Option<sharing::Deployment> {
+        match self {
+            Self::Deployment => Some(sharing::Deployment),
+            Self::Tenant | Self::Profile => None,
+        }
+    }
+}
+
+impl From<sharing::Deployment> for Sharing {
+    fn from(_: sharing::Deployment) -> Self {
+        Self::Deployment
+    }
+}
+
+impl From<sharing::Scoped> for Sharing {
+    fn from(sharing: sharing::Scoped) -> Self {
+        match sharing {
+            sharing::Tenant => Self::Tenant,
+            sharing::Profile => Self::Profile,
+        }
     }
 }
