@@ -1,13 +1,10 @@
 //! The one form in which untrusted text enters a prompt.
 
-mod date;
 mod order;
 
 use std::fmt::Write;
 
-pub(crate) use date::Date;
-
-use super::{ContributionId, Passage, escape};
+use super::{ContributionId, Date, Passage, escape};
 use crate::kind::{MemoryKind, Role};
 
 /// Appends passages to `out` as one [`Block`] of quoted data, with dates in UTC and no numbers.

@@ -221,8 +221,8 @@ impl<A> Builder<FromRecall, A> {
         Self { spec: Declaration::new(id), origin, state: PhantomData }
     }
 
-    /// Applies settings that came as data. Each must narrow to the very type that the builder's
-    /// method would have asked for.
+    /// Applies settings that came as data. Each is converted to the type that the builder's method
+    /// takes, so this refuses at run time just what those methods refuse at compile time.
     pub(super) fn declared(mut self, spec: Declaration) -> Result<Self, ContractError> {
         let id = || spec.id.to_string();
         self.origin.tier = spec.tier.for_recall().ok_or_else(|| {

@@ -38,7 +38,11 @@ impl CacheKey {
         let (origin, identity) = match content {
             Content::Authored(text) => ("authored", (*text).into()),
             Content::Recalled(reading) => {
-                ("recalled", Some(reading.revision()).filter(|revision| !revision.is_empty())?)
+                let revision = reading.revision();
+                if revision.is_empty() {
+                    return None;
+                }
+                ("recalled", revision)
             }
         };
         let (spec, scopes) = (contribution.spec(), contribution.keyed_scopes(scope.erased()));

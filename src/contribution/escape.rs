@@ -30,15 +30,19 @@ pub(super) fn push_text(out: &mut String, text: &str) {
 /// because those numbers now belong to other passages.
 pub(super) fn push_reply(out: &mut String, text: &str) {
     push_escaped(out, text, |character, after| {
-        narrow(character) == '[' && bracketed(after).is_some_and(is_numeric)
+        fold_width(character) == '[' && bracketed(after).is_some_and(is_numeric)
     });
 }
 
 /// Appends a name that stands inside a label, which it must neither close nor break.
 pub(super) fn push_name(out: &mut String, name: &str) {
-    push_escaped(out, name, |character, _| matches!(narrow(character), '[' | ']' | '\r' | '\n'));
+    push_escaped(out, name, |character, _| {
+        matches!(fold_width(character), '[' | ']' | '\r' | '\n')
+    });
 }
 
+/// Appends `text`, and escapes each character for which [`must_escape`] or `also_escape` holds. Both
+/// are given the text that follows the character.
 fn push_escaped(out: &mut String, mut text: &str, also_escape: impl Fn(char, &str) -> bool) {
     let mut before = Before::default();
     while let Some(character) = text.chars().next() {
@@ -61,13 +65,13 @@ fn push_escaped(out: &mut String, mut text: &str, also_escape: impl Fn(char, &st
         }
         let invisible = is_variation_selector(character) || is_zero_width(character);
         before.invisible_run = if invisible { before.invisible_run + 1 } else { 0 };
-        before.follows_closing_bracket = narrow(character) == ']';
+        before.follows_closing_bracket = fold_width(character) == ']';
         text = after;
     }
 }
 
 fn must_escape(before: &Before, character: char, after: &str) -> bool {
-    match narrow(character) {
+    match fold_width(character) {
         // Tags, and the special tokens of most models. `≮` and `≯` decompose to `<` and `>`.
         '<' | '>' | '≮' | '≯' | '◁' | '▷' => true,
         // `〈|EOS|〉`, in both code points of that bracket.
@@ -104,7 +108,7 @@ fn opens_special_token(after: &str) -> bool {
         return true;
     }
     let Some(word) = bracketed(after) else { return false };
-    let word: String = word.chars().map(narrow).collect();
+    let word: String = word.chars().map(fold_width).collect();
     let word = word.strip_prefix('/').unwrap_or(&word);
 
     let capitals = word.strip_prefix(|first: char| first.is_ascii_lowercase()).unwrap_or(word);
@@ -140,16 +144,17 @@ fn is_numeric(text: &str) -> bool {
 
 /// The text up to the `]` that closes an opening bracket, unless another opens first.
 fn bracketed(after: &str) -> Option<&str> {
-    let (inside, rest) = after.split_at(after.find(|c| matches!(narrow(c), '[' | ']'))?);
+    let (inside, rest) = after.split_at(after.find(|c| matches!(fold_width(c), '[' | ']'))?);
     starts_with(rest, ']').then_some(inside)
 }
 
 fn starts_with(text: &str, ascii: char) -> bool {
-    text.starts_with(|first| narrow(first) == ascii)
+    text.starts_with(|first| fold_width(first) == ascii)
 }
 
-/// The ASCII character that a tokenizer's normalisation (NFKC) makes of a wide or small form.
-fn narrow(character: char) -> char {
+/// Width folding: the plain character that a tokenizer's normalisation (NFKC) makes of a wide,
+/// small or vertical form.
+fn fold_width(character: char) -> char {
     match character {
         '！'..='～' => char::from((u32::from(character) - u32::from('！')) as u8 + b'!'),
         '﹤' => '<',

@@ -5,6 +5,7 @@ mod awareness;
 mod block;
 mod builder;
 mod cache_key;
+mod date;
 mod declaration;
 mod escape;
 mod id;
@@ -24,13 +25,13 @@ mod vocabulary;
 
 pub use authored::{Authored, AuthoredText, OperatorText};
 pub use awareness::{Awareness, Blind, FitsIn, Reads, ScopeAware};
-pub(crate) use block::Date;
 pub use block::{Block, write_untrusted};
 pub use builder::{
     AuthoredTier, Builder, FromOperator, FromRecall, NotYet, Pinnable, RecallLayer, RecallTier,
     Set, SharingFor, Unset, ValueOf,
 };
 pub use cache_key::CacheKey;
+pub(crate) use date::Date;
 pub use declaration::Declaration;
 pub use id::{CheckedId, ContributionId, id_literal, id_literal_refusal};
 pub(crate) use metadata::Metadata;

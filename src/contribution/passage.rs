@@ -1,14 +1,10 @@
 //! One piece of recalled text, with its provenance.
 
-use std::{
-    fmt,
-    sync::Arc,
-    time::{SystemTime, UNIX_EPOCH},
-};
+use std::{fmt, sync::Arc, time::SystemTime};
 
 use serde_json::Value;
 
-use super::{Metadata, Untrusted};
+use super::{Date, Metadata, Untrusted};
 use crate::{
     kind::{MemoryKind, Role},
     scope::{AnyScope, Path},
@@ -111,6 +107,21 @@ impl Passage {
         Self { role: Some(role), ..self }
     }
 
+    /// Puts a message in its conversation, or a part in its document. `episode` is the name of that,
+    /// and the passage's order there. A fact is in neither, and is returned as it is.
+    #[cfg(feature = "memory")]
+    pub(crate) fn in_episode(
+        self,
+        kind: MemoryKind,
+        episode: Option<(impl Into<Arc<str>>, u64)>,
+    ) -> Self {
+        match (kind, episode) {
+            (MemoryKind::Message, Some((name, order))) => self.in_conversation(name, order),
+            (MemoryKind::Part, Some((name, order))) => self.in_document(name, order),
+            _ => self,
+        }
+    }
+
     #[cfg(feature = "memory")]
     pub(crate) fn with_stored_metadata(self, json: Arc<str>) -> Self {
         Self { metadata: Some(Metadata::stored(json)), ..self }
@@ -150,9 +161,8 @@ impl Passage {
 
     /// The day on which it was recorded, in days since 1970-01-01, UTC.
     #[must_use]
-    #[inline]
     pub fn day(&self) -> Option<i64> {
-        self.recorded_at.map(day_of)
+        self.recorded_at.map(|time| Date::of(time, 0).days_since_1970)
     }
 
     /// How well it matched. Scores compare only within one recall.
@@ -206,17 +216,6 @@ impl Passage {
     #[must_use]
     pub fn scope(&self) -> Option<AnyScope> {
         self.text.owner().cloned().map(AnyScope::from_path)
-    }
-}
-
-fn day_of(time: SystemTime) -> i64 {
-    const DAY_SECONDS: u64 = 86_400;
-    match time.duration_since(UNIX_EPOCH) {
-        Ok(after) => (after.as_secs() / DAY_SECONDS) as i64,
-        Err(before) => {
-            let day_nanos = u128::from(DAY_SECONDS) * 1_000_000_000;
-            -(before.duration().as_nanos().div_ceil(day_nanos) as i64)
-        }
     }
 }
 

@@ -127,13 +127,18 @@ impl<V: Version> HydratedSource<V> {
         other: HydratedSource<W>,
     ) -> Result<(), ContractError> {
         other.scope.erased().require_descendant(self.scope.erased())?;
-        // Not the whole passage, since two recalls give one memory different scores.
+        // Passages are compared by owner, id and text alone, since two recalls give one memory
+        // different scores.
         fn memory(passage: &Passage) -> (Option<&str>, Option<&str>, &str) {
             (passage.text().owner().map(Path::as_str), passage.id(), passage.text().expose())
         }
         let mut seen: HashSet<_> = self.passages().iter().map(memory).collect();
-        let new = other.reading.passages().iter().filter(|passage| seen.insert(memory(passage)));
-        let new: Vec<_> = new.cloned().collect();
+        let mut new = Vec::new();
+        for passage in other.reading.passages() {
+            if seen.insert(memory(passage)) {
+                new.push(passage.clone());
+            }
+        }
         self.reading.edit(|passages| passages.extend(new));
         Ok(())
     }
@@ -170,7 +175,6 @@ impl<V: Version> Source for HydratedSource<V> {
 }
 
 /// The rule that bound content reads at exactly its own scope.
-#[inline]
 pub(super) fn require_binding(
     id: &ContributionId,
     bound: &Path,

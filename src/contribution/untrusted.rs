@@ -55,7 +55,7 @@ impl Untrusted {
         self.owner.as_ref()
     }
 
-    // `ToString` would be refused in rustc's words, since it is a blanket impl.
+    // Shadows `ToString::to_string`, whose blanket impl would give rustc's error in place of ours.
     #[doc(hidden)]
     #[expect(clippy::inherent_to_string_shadow_display, reason = "neither can be called")]
     pub fn to_string(&self) -> String

@@ -64,14 +64,16 @@ pub(super) enum Body {
     Recalled(Arc<dyn ErasedSource>),
 }
 
-/// The source is still asked at `from`, and its answer now reads only at `to`.
+/// Records that a parent at `from` gave the contribution to a sub-agent at `to`. The source is still
+/// asked about `from`, but the contribution can now be read only at `to`.
 #[derive(Clone, Debug)]
 struct HandedDown {
     from: Path,
     to: Path,
 }
 
-// These name the awareness `A`: with `T::Awareness` in a return type, each error would come twice.
+// These take the awareness as a parameter, `A`. With `T::Awareness` in the return type, the compiler
+// would report each mistake twice.
 impl Contribution {
     /// Declares instructions: a string literal, or an [`Authored`](crate::Authored).
     pub fn authored<A, T: AuthoredText<Awareness = A>>(
@@ -171,8 +173,9 @@ impl<A> Contribution<A> {
             Body::Authored(instructions) => instructions.is_scope_aware(),
             Body::Recalled(source) => source.is_scope_aware(),
         };
-        // A revision means something only in the scope that the source was asked at.
         match &self.inner.handed_down {
+            // The key needs `from` too, since a revision is unique only within the scope that the
+            // source was asked about.
             Some(HandedDown { from, to }) => vec![from.as_str(), to.as_str()],
             None if scope_aware => vec![scope.as_str()],
             None => Vec::new(),
@@ -225,7 +228,8 @@ impl Inner {
     fn source_scope<'a>(&'a self, scope: &'a Path) -> Result<&'a Path, ContractError> {
         match &self.handed_down {
             Some(HandedDown { from, to }) => {
-                require_binding(&self.spec.id, to, scope).map(|()| from)
+                require_binding(&self.spec.id, to, scope)?;
+                Ok(from)
             }
             None => Ok(scope),
         }

@@ -7,8 +7,9 @@ use crate::{contribution::Passage, scope::Path};
 /// Sorts passages oldest first, so that a correction follows what it corrects. Those with no date
 /// come first. Stored passages of one instant stand in the order of writing, and others keep theirs.
 ///
-/// A document's parts can have any dates, since only the changed ones are written again. So the
-/// passages of each episode then take the places that they hold in the episode's own order.
+/// Dates alone could shuffle a document, since only its changed parts get a new date. So a second
+/// pass sorts the passages of each episode by their order in it, within the places that the first
+/// pass gave them. No other passage moves.
 pub(super) fn sort_by_time(passages: &mut [&Passage]) {
     passages.sort_by_key(|passage| (passage.recorded_at(), passage.position()));
 

@@ -45,7 +45,8 @@ impl<Setting: Ours> NotYet<Setting> for Unset {}
     note = "see: scoped_recall::guide::ch7_outside_data"
 )]
 pub trait ValueOf<Setting, For = ()>: value::Of<Setting, For> {
-    /// The type itself. It stays unknown when this rule fails, which keeps the next from failing too.
+    /// `Self`. Further rules bound this type and not `Self`: it is unknown when this rule fails, so
+    /// they add no second error.
     type Value;
     #[doc(hidden)]
     fn value(self) -> Self::Value;

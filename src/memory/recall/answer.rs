@@ -10,13 +10,12 @@ use super::query::Query;
 use super::snapshot::Snapshot;
 use crate::contribution::{HydratedSource, Passage, Untrusted};
 use crate::error::MemoryError;
-use crate::kind::MemoryKind;
 use crate::memory::trace::{operation, traced};
 use crate::memory::{Handle, Pending};
 use crate::scope::{Path, Version};
 use crate::search::{self, Hit};
 
-/// Making this many passages takes about a tenth of a millisecond. More leaves the executor.
+/// Making this many passages takes about a tenth of a millisecond. More are made on the thread pool.
 const INLINE_PASSAGES: usize = 1024;
 
 pub(in crate::memory) fn recall<V: Version>(
@@ -74,7 +73,10 @@ fn hydrate<V: Version>(passages: Vec<Passage>, here: Handle<V>, span: &Span) -> 
     HydratedSource::new(here.scope, passages)
 }
 
-/// The scopes that a reader can see. The passages of one scope share its path.
+/// The paths of a reader's scope and its ancestors.
+///
+/// Each is made when it is first needed, and then shared. A filter may be shown thousands of
+/// passages, and a deep scope may have thousands of ancestors.
 struct Owners {
     reader: Path,
     by_distance: Vec<OnceCell<Path>>,
@@ -108,9 +110,5 @@ fn passage(owners: &Owners, Hit { entry, distance, score }: Hit<'_>) -> Passage 
     if let Some(metadata) = &entry.metadata {
         passage = passage.with_stored_metadata(metadata.clone());
     }
-    match (entry.kind, entry.episode.clone().zip(entry.order)) {
-        (MemoryKind::Message, Some((name, order))) => passage.in_conversation(name, order),
-        (MemoryKind::Part, Some((name, order))) => passage.in_document(name, order),
-        _ => passage,
-    }
+    passage.in_episode(entry.kind, entry.episode.clone().zip(entry.order))
 }

@@ -16,7 +16,8 @@ const ANSWER_BYTES: usize = 16_000;
 /// Names the block, and is how a stored history recognises one.
 const BLOCK: ContributionId = id_literal("scoped-recall.search");
 
-/// One escaped block of the best of `passages` that fit. The facts of `forgettable` get references.
+/// One escaped block, with as many of the best `passages` as fit. Each fact that is stored in the
+/// scope `forgettable` is shown with a [`Reference`].
 pub(super) fn write(passages: &[Passage], forgettable: Option<&Address>) -> String {
     let shown: Vec<_> = passages.iter().map(|passage| show(passage, forgettable)).collect();
     let block = |count| {
@@ -28,7 +29,8 @@ pub(super) fn write(passages: &[Passage], forgettable: Option<&Address>) -> Stri
     longest.unwrap_or_else(|| "Nothing was found.".to_owned())
 }
 
-/// Each passage begins with a label, so that no text can pass its own beginning off as one.
+/// The passage as the model sees it: labelled, and cut to length. Every passage gets a label, or a
+/// stored text could begin with a forged one.
 fn show(passage: &Passage, forgettable: Option<&Address>) -> Passage {
     let reference = forgettable.and_then(|scope| Reference::of_passage(scope, passage));
     let label = match (passage.kind(), reference) {
@@ -43,14 +45,14 @@ fn show(passage: &Passage, forgettable: Option<&Address>) -> Passage {
     let text = format!("({label}) {}", passage.text().expose());
     let end = text.floor_char_boundary(PASSAGE_BYTES);
     let shown = Passage::new(if end < text.len() { format!("{}…", &text[..end]) } else { text });
-    // A block orders its passages by these.
-    let shown = match (passage.kind(), passage.episode().zip(passage.order())) {
-        (MemoryKind::Part, Some((name, order))) => shown.in_document(name, order),
-        (MemoryKind::Message, Some((name, order))) => shown.in_conversation(name, order),
-        _ => shown,
-    };
-    let shown = shown.with_position(passage.position());
-    passage.recorded_at().into_iter().fold(shown, Passage::with_recorded_at)
+    // A block sorts its passages by episode, position and date, so the copy needs all three.
+    let shown = shown
+        .in_episode(passage.kind(), passage.episode().zip(passage.order()))
+        .with_position(passage.position());
+    match passage.recorded_at() {
+        Some(time) => shown.with_recorded_at(time),
+        None => shown,
+    }
 }
 
 /// What a conversation stores for a tool's `result`.

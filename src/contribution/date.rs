@@ -8,7 +8,7 @@ use std::{
 /// A day of the Gregorian calendar. It displays in ISO 8601.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Date {
-    days_since_1970: i64,
+    pub(super) days_since_1970: i64,
 }
 
 impl Date {
