@@ -1,4 +1,9 @@
 //! The latest index of each recently used scope, within a budget of bytes and of idle time.
+//!
+//! `quick_cache` keeps the indexes within the budget, and evicts by a variant of CLOCK-Pro. An index
+//! that is too large for it is kept in a map beside it. A sweeper thread drops idle ones from both.
+//!
+//! The cache may be out of date. That costs only time, since every recall checks with the store.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -31,11 +36,13 @@ impl Default for Settings {
     }
 }
 
-/// Its locks guard a few look-ups each. No index is built, ranked or freed while one is held.
+/// Each scope is in `within_budget` or in `oversize`, and never in both.
+///
+/// A lock is held only for a few look-ups. No index is built, ranked or freed under one.
 pub(super) struct Cache {
     pub(super) settings: Settings,
     pub(super) counters: Counters,
-    within_budget: quick_cache::sync::Cache<Key, Entry, ByBytes, RandomState, HandBack>,
+    within_budget: quick_cache::sync::Cache<Key, CacheEntry, ByBytes, RandomState, CollectEvicted>,
     /// Every change to the cache holds this lock, so that it can compare before it replaces.
     state: RwLock<State>,
     /// A logical clock for [`ScopeIndex::last_used`]. It ticks at each load and each sweep.
@@ -45,13 +52,13 @@ pub(super) struct Cache {
 #[derive(Default)]
 struct State {
     /// Indexes that are larger than the whole budget.
-    oversize: HashMap<Key, Entry>,
+    oversize: HashMap<Key, CacheEntry>,
     /// Dropping this ends the sweeper's thread.
     sweeper: Option<mpsc::Sender<()>>,
 }
 
 #[derive(Clone)]
-struct Entry {
+struct CacheEntry {
     index: Arc<ScopeIndex>,
     bytes: usize,
 }
@@ -67,7 +74,10 @@ impl Cache {
             settings,
             counters: Counters::default(),
             within_budget: quick_cache::sync::Cache::with_options(
-                options, ByBytes, hasher, HandBack,
+                options,
+                ByBytes,
+                hasher,
+                CollectEvicted,
             ),
             state: RwLock::default(),
             clock: Counter::default(),
@@ -94,8 +104,8 @@ impl Cache {
         self.put_if(index, started, |_| true);
     }
 
-    /// Keeps `index` in place of an earlier state of it. So a slow recall neither takes the cache
-    /// back, nor returns to it the text of a scope that has been erased meanwhile.
+    /// Caches `index` only if an earlier state of it is cached now. So a slow recall can neither
+    /// replace a newer index, nor put back the text of a scope that has been erased meanwhile.
     pub(super) fn advance(self: &Arc<Self>, index: &Arc<ScopeIndex>) {
         let is_later =
             |cached: Option<&ScopeIndex>| cached.is_some_and(|old| index.supersedes(old));
@@ -105,13 +115,17 @@ impl Cache {
     /// Drops the index of a scope if `condition` holds for it, and says whether it did.
     pub(super) fn remove_if(&self, key: Key, condition: impl FnOnce(&ScopeIndex) -> bool) -> bool {
         let mut state = self.write();
-        let removed = self.peek(&state, key).filter(|cached| condition(&cached.index));
-        if removed.is_some() {
-            self.within_budget.remove(&key);
-            state.oversize.remove(&key);
+        let Some(cached) = self.peek(&state, key) else {
+            return false;
+        };
+        if !condition(&cached.index) {
+            return false;
         }
+        self.within_budget.remove(&key);
+        state.oversize.remove(&key);
         drop(state);
-        removed.map(Entry::free).is_some()
+        cached.free();
+        true
     }
 
     /// Every cached index. None of them counts as used.
@@ -134,13 +148,17 @@ impl Cache {
         }
     }
 
+    /// Caches `index` if `condition` holds for what its scope has cached now. `started` is the
+    /// tick at which the work on `index` began.
+    ///
+    /// `replaced` and `evicted` keep every outgoing index alive until the lock is released.
     fn put_if(
         self: &Arc<Self>,
         index: &Arc<ScopeIndex>,
         started: u64,
         condition: impl FnOnce(Option<&ScopeIndex>) -> bool,
     ) {
-        let (key, entry) = (index.key(), Entry::new(index));
+        let (key, entry) = (index.key(), CacheEntry::new(index));
         index.mark_used(self.clock.get());
         let mut evicted = Vec::new();
 
@@ -150,6 +168,7 @@ impl Cache {
             let was_oversize = state.oversize.remove(&key).is_some();
             self.within_budget.insert_with_lifecycle(key, entry.clone(), &mut evicted);
             if !self.within_budget.contains_key(&key) {
+                // It was too large, and came straight back. That does not count as an eviction.
                 evicted.retain(|other| other.index.key() != key);
                 if !was_oversize {
                     evicted.extend(state.take_oversize_unused_since(started));
@@ -166,7 +185,7 @@ impl Cache {
         }
     }
 
-    fn peek(&self, state: &State, key: Key) -> Option<Entry> {
+    fn peek(&self, state: &State, key: Key) -> Option<CacheEntry> {
         self.within_budget.peek(&key).or_else(|| state.oversize.get(&key).cloned())
     }
 
@@ -200,6 +219,7 @@ impl Cache {
         state.sweeper = thread.ok().map(|_| alive);
     }
 
+    /// Idleness is checked again under the lock, since a recall may have come meanwhile.
     fn evict_unused_since(&self, tick: u64) {
         let is_idle = |index: &ScopeIndex| index.last_used() < tick;
         for index in self.all() {
@@ -211,17 +231,19 @@ impl Cache {
 }
 
 impl State {
-    /// Makes way for an over-size index whose load began at `tick`. Any other that a recall holds,
-    /// or has used since then, would be in memory beside it even with no cache, so it may stay.
-    fn take_oversize_unused_since(&mut self, tick: u64) -> impl Iterator<Item = Entry> {
-        let is_unused = move |_: &Key, entry: &mut Entry| {
+    /// Removes over-size indexes to make room for a new one, whose load began at `tick`.
+    ///
+    /// An index stays if a recall holds it, or has used it since `tick`. Such an index is needed at
+    /// the same time as the new one, so both would be in memory even with no cache.
+    fn take_oversize_unused_since(&mut self, tick: u64) -> impl Iterator<Item = CacheEntry> {
+        let is_unused = move |_: &Key, entry: &mut CacheEntry| {
             entry.index.last_used() < tick && Arc::strong_count(&entry.index) == 1
         };
         self.oversize.extract_if(is_unused).map(|(_, entry)| entry)
     }
 }
 
-impl Entry {
+impl CacheEntry {
     /// About what a scope takes beside its index: its address, and its place in the cache's tables.
     const OVERHEAD: usize = size_of::<ScopeIndex>() + 384;
     /// Freeing more bytes than this takes too long for an executor.
@@ -232,6 +254,7 @@ impl Entry {
         Self { index: index.clone(), bytes }
     }
 
+    /// Drops the entry: here if it is small, and otherwise on the thread pool.
     fn free(self) {
         if self.bytes > Self::FREED_INLINE {
             blocking::unblock(move || drop(self)).detach();
@@ -242,20 +265,20 @@ impl Entry {
 #[derive(Clone)]
 struct ByBytes;
 
-impl Weighter<Key, Entry> for ByBytes {
-    fn weight(&self, _: &Key, entry: &Entry) -> u64 {
+impl Weighter<Key, CacheEntry> for ByBytes {
+    fn weight(&self, _: &Key, entry: &CacheEntry) -> u64 {
         entry.bytes as u64
     }
 }
 
 /// Hands what an insertion evicts back to the caller, who frees it after unlocking.
 #[derive(Clone)]
-struct HandBack;
+struct CollectEvicted;
 
-impl Lifecycle<Key, Entry> for HandBack {
-    type RequestState = Vec<Entry>;
+impl Lifecycle<Key, CacheEntry> for CollectEvicted {
+    type RequestState = Vec<CacheEntry>;
 
-    fn on_evict(&self, evicted: &mut Vec<Entry>, _: Key, entry: Entry) {
+    fn on_evict(&self, evicted: &mut Vec<CacheEntry>, _: Key, entry: CacheEntry) {
         evicted.push(entry);
     }
 }

@@ -14,7 +14,7 @@ use tracing::{Span, debug_span};
 
 use super::background::{compute, spawn};
 use super::cache::{Cache, Settings};
-use super::reader::{Permits, Reader, Reading};
+use super::reader::{Fetched, Permits, Reader};
 use super::scope_index::{INLINE_EFFORT, ScopeIndex};
 use crate::error::{ErrorKind, MemoryError};
 use crate::memory::trace::traced;
@@ -32,8 +32,10 @@ pub(super) struct Loader {
     pub(super) cache: Arc<Cache>,
     pub(super) store: Arc<dyn Store>,
     permits: Arc<Permits>,
-    /// Each load with the tick at which it began, which no other has. The reference is weak, so a
-    /// load that has lost its runtime and its waiters is dropped, and gives back its permits.
+    /// Each load, with the tick at which it began. No two loads share a tick, so it identifies one.
+    ///
+    /// The reference is weak. So if a load's runtime shuts down and no recall waits for it, it is
+    /// dropped and gives back its permits.
     running: Mutex<HashMap<Key, (u64, WeakShared<Load>)>>,
 }
 
@@ -74,14 +76,16 @@ impl Loader {
         let key = request.scope.key();
         let mut running = self.lock();
         if let Some(load) = running.get(&key).and_then(|(_, load)| load.upgrade()) {
-            return load.map_err(unshare);
+            return load.map_err(into_owned_error);
         }
         let flight = Flight { loader: self.clone(), key, started: self.cache.tick() };
         let (started, load) = (flight.started, flight.into_load(request));
-        running.extend(load.downgrade().map(|load| (key, (started, load))));
+        if let Some(weak) = load.downgrade() {
+            running.insert(key, (started, weak));
+        }
         drop(running);
         spawn(load.clone().map(drop));
-        load.map_err(unshare)
+        load.map_err(into_owned_error)
     }
 
     /// Drops the index of a scope, and keeps a running load from caching one.
@@ -90,8 +94,8 @@ impl Loader {
         self.cache.remove_if(key, |_| true);
     }
 
-    /// Drops every index that holds anything of a memory that is gone, and brings the others up to
-    /// date, so that they need no log to stay of use.
+    /// Drops every index that holds anything of a memory that is gone. It brings the others up to
+    /// date, so that they stay usable after the store has emptied its change logs.
     pub(super) async fn drop_stale(&self, now: Timestamp) -> Result<(), StoreError> {
         // A running load may have read text that has been erased since.
         let loads: Vec<_> = self.lock().values().filter_map(|(_, load)| load.upgrade()).collect();
@@ -111,6 +115,7 @@ impl Loader {
                 Some(current) => self.cache.advance(&current),
                 None => {
                     self.cache.remove_if(cached.key(), |index| index.is_related_to(&cached));
+                    // A large index takes too long to free on the executor.
                     compute(true, move || drop(cached)).await;
                 }
             }
@@ -128,7 +133,7 @@ impl Loader {
     }
 }
 
-/// A load's place among the running ones, which it leaves however it ends.
+/// A guard for a load's entry in `running`. Dropping it removes the entry, however the load ends.
 struct Flight {
     loader: Arc<Loader>,
     key: Key,
@@ -148,6 +153,7 @@ impl Flight {
         traced(span, load).map_err(Arc::new).boxed().shared()
     }
 
+    /// Reads the scope, builds its index or updates the held one, and caches the result.
     async fn run(&self, request: Request) -> Result<Loaded, StoreError> {
         let Request { scope, mut held, mut answer, now } = request;
         let cache = &self.loader.cache;
@@ -160,29 +166,34 @@ impl Flight {
             answer = reader.sync(cached.revision).await?;
             held = Some(cached);
         }
-        let reading = reader.read(held.as_ref().map(|held| held.revision), answer).await?;
-        let Some(Reading { revision, is_whole, steps, large_load: _permit }) = reading else {
+        let fetched = reader.read(held.as_ref().map(|held| held.revision), answer).await?;
+        let Some(Fetched { revision, is_whole, deltas, large_load: _permit }) = fetched else {
             return Ok(None);
         };
-        let is_heavy = !steps.are_within(INLINE_EFFORT);
-        if let Some(held) = held.filter(|_| !is_whole) {
-            let changes = compute(is_heavy, move || steps.fold(now)).await;
+        let is_heavy = deltas.exceed(INLINE_EFFORT);
+        if is_whole {
+            // Let go of the old index first, so that this load does not keep both in memory.
+            held = None;
+        }
+        if let Some(held) = held {
+            let changes = compute(is_heavy, move || deltas.into_changes(now)).await;
             let index = held.successor(revision, changes).await;
             cache.advance(&index);
             return Ok(Some(index));
         }
         let (scope, language) = (scope.clone(), cache.settings.language);
-        let build = move || ScopeIndex::new(scope, language, revision, steps.fold(now));
+        let build = move || ScopeIndex::new(scope, language, revision, deltas.into_changes(now));
         let index = Arc::new(compute(is_heavy, build).await);
         cache.insert(&index, self.started);
-        // Checked after the insertion, so that an erase takes effect whichever comes first.
-        if !self.is_in(&self.loader.lock()) {
+        // An erase calls `evict`, which unregisters this load and then removes the cached index. This
+        // inserts and then checks, so in any interleaving one of the two removes the index.
+        if !self.is_registered(&self.loader.lock()) {
             cache.remove_if(self.key, |cached| cached.is_related_to(&index));
         }
         Ok(Some(index))
     }
 
-    fn is_in(&self, running: &HashMap<Key, (u64, WeakShared<Load>)>) -> bool {
+    fn is_registered(&self, running: &HashMap<Key, (u64, WeakShared<Load>)>) -> bool {
         running.get(&self.key).is_some_and(|&(started, _)| started == self.started)
     }
 }
@@ -190,14 +201,14 @@ impl Flight {
 impl Drop for Flight {
     fn drop(&mut self) {
         let mut running = self.loader.lock();
-        if self.is_in(&running) {
+        if self.is_registered(&running) {
             running.remove(&self.key);
         }
     }
 }
 
 /// One waiter's copy of a load's error, of the same kind and with the original as its cause.
-fn unshare(error: Arc<MemoryError>) -> MemoryError {
+fn into_owned_error(error: Arc<MemoryError>) -> MemoryError {
     let copy = |error: Arc<MemoryError>| match *error {
         MemoryError::Store(StoreError::Busy) => StoreError::Busy,
         MemoryError::Store(StoreError::Damaged(_)) => StoreError::Damaged(error.into()),

@@ -2,7 +2,7 @@
 //!
 //! No transaction spans two pages, so writes go on meanwhile, and the pages alone may mix several
 //! revisions. But every row that they got wrong was written after the reading began, so the scope's
-//! log names it. Reading those rows again corrects them. This is repeated until what is left is
+//! log names it. Fetched those rows again corrects them. This is repeated until what is left is
 //! small enough for `sync` to give from one snapshot. Databases call it a fuzzy checkpoint.
 
 use std::sync::Arc;
@@ -48,48 +48,54 @@ pub(super) struct Reader<'a> {
     pub(super) loads: &'a Counter,
 }
 
-/// The way to `revision`: from the revision that was held, or from nothing if it `is_whole`.
-pub(super) struct Reading<'a> {
+/// What has been read so far. Applying `deltas` gives the scope at `revision`. They apply to an empty
+/// index if `is_whole`, and otherwise to the index that the caller holds.
+pub(super) struct Fetched<'a> {
     pub(super) revision: Revision,
     pub(super) is_whole: bool,
-    pub(super) steps: Steps,
+    pub(super) deltas: Deltas,
     /// Kept until the index is built, since that takes the most memory and time.
     pub(super) large_load: Option<SemaphorePermit<'a>>,
 }
 
 /// Changes to be made one after another.
 #[derive(Default)]
-pub(super) struct Steps(Vec<Step>);
+pub(super) struct Deltas(Vec<Delta>);
 
 /// Drops some rows, and then adds some.
-struct Step {
+struct Delta {
     dropped: Vec<RecordId>,
     rows: Vec<Row>,
 }
 
 impl<'a> Reader<'a> {
-    /// Goes on from the store's `answer` about the revision `held`. `None` if the scope has no rows.
+    /// Reads what it takes to bring the revision `held` up to date, given the store's `answer` about
+    /// it. `None` if the scope has no rows.
+    ///
+    /// It returns rows only after `sync` has answered `Unchanged` or `Delta`, since until then they
+    /// may mix revisions. While the answer is `Stale`, it catches up from the log, or reads the whole
+    /// scope if it cannot, and asks again.
     pub(super) async fn read(
         &self,
         held: Option<Revision>,
         mut answer: Synced,
-    ) -> Result<Option<Reading<'a>>, StoreError> {
-        let mut reading = held.map(|revision| Reading::new(revision, false));
+    ) -> Result<Option<Fetched<'a>>, StoreError> {
+        let mut fetched = held.map(|revision| Fetched::new(revision, false));
         let mut restarts = 0;
         loop {
-            let (head, caught_up) = match (answer, reading) {
+            let (head, caught_up) = match (answer, fetched) {
                 (Synced::Absent, _) => return Ok(None),
-                (Synced::Unchanged, Some(reading)) => return Ok(Some(reading)),
-                (Synced::Delta { revision, changed, rows }, Some(mut reading)) => {
-                    reading.push(revision, changed, rows);
-                    return Ok(Some(reading));
+                (Synced::Unchanged, Some(fetched)) => return Ok(Some(fetched)),
+                (Synced::Delta { revision, changed, rows }, Some(mut fetched)) => {
+                    fetched.push(revision, changed, rows);
+                    return Ok(Some(fetched));
                 }
-                (Synced::Stale(head), Some(reading)) => (head, self.catch_up(reading, head).await?),
+                (Synced::Stale(head), Some(fetched)) => (head, self.catch_up(fetched, head).await?),
                 (Synced::Stale(head), None) => (head, None),
                 _ => return Err(misfit()),
             };
             let next = match caught_up {
-                Some(reading) => reading,
+                Some(fetched) => fetched,
                 None if restarts == RESTARTS => return Err(StoreError::Busy),
                 None => {
                     restarts += 1;
@@ -97,7 +103,7 @@ impl<'a> Reader<'a> {
                 }
             };
             answer = self.sync(next.revision).await?;
-            reading = Some(next);
+            fetched = Some(next);
         }
     }
 
@@ -109,30 +115,30 @@ impl<'a> Reader<'a> {
         self.store.sync(self.scope, &levels).await?.pop().ok_or_else(misfit)
     }
 
-    async fn read_whole(&self, head: Head) -> Result<Reading<'a>, StoreError> {
-        let mut reading = Reading::new(head.revision, true);
+    async fn read_whole(&self, head: Head) -> Result<Fetched<'a>, StoreError> {
+        let mut fetched = Fetched::new(head.revision, true);
         if head.rows > SMALL_PAGES * u64::from(PAGE_ROWS) || head.bytes > SMALL_PAGES * PAGE_BYTES {
-            reading.large_load = self.permits.large_loads.acquire().await.ok();
+            fetched.large_load = self.permits.large_loads.acquire().await.ok();
         }
         self.loads.increment();
         let rows = self.pages(|after| Range::Written { after, kind: None }).await?;
-        reading.push(head.revision, Vec::new(), rows);
-        Ok(reading)
+        fetched.push(head.revision, Vec::new(), rows);
+        Ok(fetched)
     }
 
     /// Reads the rows that the next page of the log names. `None` if the log no longer reaches back
     /// far enough, or if writes come so fast that the reading would grow without end.
     async fn catch_up(
         &self,
-        mut reading: Reading<'a>,
+        mut fetched: Fetched<'a>,
         head: Head,
-    ) -> Result<Option<Reading<'a>>, StoreError> {
-        let reread: usize = reading.steps.0.iter().map(|step| step.dropped.len().max(1)).sum();
+    ) -> Result<Option<Fetched<'a>>, StoreError> {
+        let reread: usize = fetched.deltas.0.iter().map(|delta| delta.dropped.len().max(1)).sum();
         if reread as u64 > 4 * head.rows.max(PAGE_ROWS.into()) {
             return Ok(None);
         }
         let call = self.permits.calls.acquire().await;
-        let Some(changed) = self.store.changed(self.scope, reading.revision).await? else {
+        let Some(changed) = self.store.changed(self.scope, fetched.revision).await? else {
             return Ok(None);
         };
         drop(call);
@@ -141,11 +147,12 @@ impl<'a> Reader<'a> {
             let ids = Arc::<[RecordId]>::from(ids);
             rows.extend(self.pages(|after| Range::Named { ids: ids.clone(), after }).await?);
         }
-        reading.push(changed.revision, changed.ids, rows);
-        Ok(Some(reading))
+        fetched.push(changed.revision, changed.ids, rows);
+        Ok(Some(fetched))
     }
 
-    /// Every row of a range, which is given the position to go on after.
+    /// Reads every row of a range, a page at a time. `range` is given the position of the last row
+    /// read so far, or 0, and returns the rest of the range.
     async fn pages(&self, range: impl Fn(u64) -> Range) -> Result<Vec<Row>, StoreError> {
         let mut rows = Vec::<Row>::new();
         loop {
@@ -170,32 +177,40 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl Reading<'_> {
+impl Fetched<'_> {
     fn new(revision: Revision, is_whole: bool) -> Self {
-        Self { revision, is_whole, steps: Steps::default(), large_load: None }
+        Self { revision, is_whole, deltas: Deltas::default(), large_load: None }
     }
 
     fn push(&mut self, revision: Revision, dropped: Vec<RecordId>, rows: Vec<Row>) {
         self.revision = revision;
-        self.steps.0.push(Step { dropped, rows });
+        self.deltas.0.push(Delta { dropped, rows });
     }
 }
 
-impl Steps {
-    /// Whether they add at most `bytes` of text.
-    pub(super) fn are_within(&self, bytes: usize) -> bool {
-        let rows = self.0.iter().flat_map(|step| &step.rows);
-        rows.map(|row| 1 + row.text.len()).try_fold(bytes, usize::checked_sub).is_some()
+impl Deltas {
+    /// Whether they add more than `limit` bytes of text. It stops counting there, since it runs on
+    /// the executor and a scope may have millions of rows.
+    pub(super) fn exceed(&self, limit: usize) -> bool {
+        let mut bytes = 0;
+        for row in self.0.iter().flat_map(|delta| &delta.rows) {
+            bytes += 1 + row.text.len();
+            if bytes > limit {
+                return true;
+            }
+        }
+        false
     }
 
-    /// The one change that they amount to.
-    pub(super) fn fold(self, now: Timestamp) -> Changes {
+    /// The one change that they amount to. It goes from the last delta to the first, and keeps a row
+    /// unless a later delta drops it.
+    pub(super) fn into_changes(self, now: Timestamp) -> Changes {
         let (mut dropped, mut rows) = (HashSet::default(), Vec::new());
-        for mut step in self.0.into_iter().rev() {
-            step.rows.retain(|row| !dropped.contains(&row.id));
-            step.rows.append(&mut rows);
-            rows = step.rows;
-            dropped.extend(step.dropped);
+        for mut delta in self.0.into_iter().rev() {
+            delta.rows.retain(|row| !dropped.contains(&row.id));
+            delta.rows.append(&mut rows);
+            rows = delta.rows;
+            dropped.extend(delta.dropped);
         }
         rows.sort_unstable_by_key(|row| row.position);
         Changes { dropped: dropped.into_iter().collect(), rows, now }

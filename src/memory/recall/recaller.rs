@@ -37,8 +37,8 @@ impl Recaller {
         self.loader.evict(erased.key());
     }
 
-    /// Drops every index that holds anything of a memory that is gone. It must come before the
-    /// store's purge, which empties the logs that the other indexes catch up from.
+    /// Drops every index that holds anything of a memory that is gone. Call it before the store's
+    /// purge, which empties the change logs that the remaining indexes need in order to catch up.
     pub(in crate::memory) async fn drop_stale(&self, now: Timestamp) -> Result<(), StoreError> {
         self.loader.drop_stale(now).await
     }

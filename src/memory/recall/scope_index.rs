@@ -9,7 +9,8 @@ use super::background::compute;
 use crate::search::{Changes, Index, Language};
 use crate::store::backend::{Address, Key, Revision, Timestamp};
 
-/// Indexing this many bytes of text takes about a tenth of a millisecond. More leaves the executor.
+/// Indexing this many bytes of text takes about a tenth of a millisecond. More is indexed on the
+/// thread pool.
 pub(super) const INLINE_EFFORT: usize = 4 << 10;
 
 /// The memories of one scope, exactly as the store had them at `revision`.
@@ -72,8 +73,8 @@ impl ScopeIndex {
         Arc::ptr_eq(&self.family, &other.family)
     }
 
-    /// Whether it is a later state of `other`. Unrelated indexes have no order, because an erase
-    /// or a restored backup takes a scope's sequence back.
+    /// Whether it is a later state of `other`. Indexes from different loads cannot be compared,
+    /// because an erase or a restored backup resets a scope's sequence number.
     pub(super) fn supersedes(&self, other: &Self) -> bool {
         let progress = |index: &Self| (index.revision.sequence, index.index.valid_from());
         self.is_related_to(other) && progress(self) > progress(other)

@@ -54,14 +54,15 @@ impl Vectorizer {
         };
         let mut rows: Vec<_> =
             rows.iter_mut().filter(|row| row.vector.is_none() && is_embeddable(row)).collect();
-        // A lone text has no others to be saved from it, and a write waits out one deadline at most.
+        // Bisecting a failed batch saves the good texts in it. That is of no use if any failure fails
+        // the write or there is only one text, and after a timeout it would keep the write waiting.
         let is_lone = rows.len() == 1;
         let is_final = |error: &MemoryError| {
             self.is_strict || is_lone || matches!(error, MemoryError::EmbedderTimeout { .. })
         };
         for batch in rows.chunks_mut(embedder.batch_size()) {
             if let Err(error) = self.embed_batch(embedder, batch, is_final).await {
-                return self.tolerate(error);
+                return if self.is_strict { Err(error) } else { Ok(()) };
             }
         }
         Ok(())
@@ -73,12 +74,13 @@ impl Vectorizer {
         };
         match self.call(embedder, Texts::Queries, &[text]).await {
             Ok(mut vectors) => Ok(vectors.pop()),
-            Err(error) => self.tolerate(error).map(|()| None),
+            Err(error) if self.is_strict => Err(error),
+            Err(_) => Ok(None),
         }
     }
 
-    /// Gives a vector to every row whose text the embedder accepts, and returns the other rows'
-    /// places with their errors. It fails if the embedder is down, or with an error that `is_final`.
+    /// Gives a vector to every row whose text the embedder accepts, and returns the index and error
+    /// of each other row. It fails if the embedder is down, or if `is_final` holds for an error.
     ///
     /// A model refuses a whole batch for one text, so a batch that fails is bisected. Few clients can
     /// say whether a text or an outage was the cause, so a harmless text is tried to find out.
@@ -135,13 +137,11 @@ impl Vectorizer {
         if let Err(error) = &answer {
             // The error's own message has no text in it. Its cause may quote some, so it stays out.
             warn!(kind = ?error.kind(), texts = texts.len(), "{error}");
-            self.on_error.iter().for_each(|hook| hook(error));
+            if let Some(hook) = &self.on_error {
+                hook(error);
+            }
         }
         answer
-    }
-
-    fn tolerate(&self, error: MemoryError) -> Result<(), MemoryError> {
-        if self.is_strict { Err(error) } else { Ok(()) }
     }
 }
 
