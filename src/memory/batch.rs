@@ -5,7 +5,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use super::episode::contents;
-use super::merge::{Rule, Step};
+use super::merge::{Rule, SubBatch};
 use super::shared::{expiry, offload};
 use super::{Handle, Record, limits};
 use crate::error::{MemoryError, RecordError};
@@ -13,7 +13,7 @@ use crate::scope::Version;
 use crate::store::backend::{Address, Detail, Key, Lock, Row, Timestamp, Transaction};
 use crate::store::{Edit, RecordId, StoreError, random};
 
-/// A large batch is written in steps of at most this many rows, so that other tasks get a turn.
+/// A large batch is written at most this many rows at a time, so that other tasks get a turn.
 const ROWS_AT_ONCE: usize = 1024;
 
 /// Valid rows on their way to one scope.
@@ -22,7 +22,8 @@ pub(super) struct Batch {
     /// One for each row.
     pub(super) rules: Vec<Rule>,
     pub(super) now: Timestamp,
-    /// Random, so that ids tell nothing about the text or other writes, and then counted up.
+    /// Starts at a random number and counts up, so an id tells nothing about its text or about
+    /// other batches.
     next_id: u128,
 }
 
@@ -39,7 +40,7 @@ impl Batch {
         push: impl Fn(&mut Self, Record) -> Result<(), RecordError> + Send + 'static,
     ) -> Result<Self, MemoryError> {
         let (mut batch, scope) = (Self::new(here.shared.now())?, here.scope.clone());
-        offload(records.iter().map(Record::weight).sum(), move || {
+        offload(records.iter().map(Record::estimated_bytes).sum(), move || {
             for (index, record) in records.into_iter().enumerate() {
                 record.check_owner(&scope)?;
                 push(&mut batch, record).map_err(|cause| MemoryError::Batch { index, cause })?;
@@ -93,9 +94,11 @@ impl Batch {
         let Handle { shared, address, .. } = here;
         // Before any lock is taken, since a model may be slow.
         shared.recaller.vectorizer.embed(&mut self.rows).await?;
-        let written = match self.steps()[..] {
+        let written = match self.sub_batches()[..] {
             [] => Vec::new(),
-            [step] => shared.edit(address, step.selection(), |edit| step.put(edit)).await?,
+            [sub_batch] => {
+                shared.edit(address, sub_batch.selection(), |edit| sub_batch.put(edit)).await?
+            }
             _ => {
                 let mut transaction = shared.begin(address, Lock::Scope).await?;
                 let written = self.stage(&mut *transaction, address).await?;
@@ -113,30 +116,31 @@ impl Batch {
         scope: &Address,
     ) -> Result<Vec<(RecordId, bool)>, StoreError> {
         let mut written = Vec::with_capacity(self.rows.len());
-        for step in self.steps() {
-            let mut edit = Edit::select(transaction, scope, step.selection()).await?;
-            for episode in step.episodes_to_read(&edit) {
+        for sub_batch in self.sub_batches() {
+            let mut edit = Edit::select(transaction, scope, sub_batch.selection()).await?;
+            for episode in sub_batch.episodes_to_read(&edit) {
                 edit.select_more(contents(episode)).await?;
             }
-            written.extend(step.put(&mut edit));
+            written.extend(sub_batch.put(&mut edit));
             edit.save().await?;
             yield_now().await;
         }
         Ok(written)
     }
 
-    fn steps(&self) -> Vec<Step<'_>> {
-        let (mut steps, mut start, mut bytes) = (Vec::new(), 0, 0);
+    /// Splits the rows so that each run ends at `ROWS_AT_ONCE` rows or on reaching `PAGE_BYTES`.
+    fn sub_batches(&self) -> Vec<SubBatch<'_>> {
+        let (mut sub_batches, mut start, mut bytes) = (Vec::new(), 0, 0);
         for (end, row) in (1..).zip(&self.rows) {
             bytes += row.bytes();
             if end == self.rows.len() || end - start == ROWS_AT_ONCE || bytes >= limits::PAGE_BYTES
             {
                 let (rows, rules) = (&self.rows[start..end], &self.rules[start..end]);
-                steps.push(Step { rows, rules, now: self.now });
+                sub_batches.push(SubBatch { rows, rules, now: self.now });
                 (start, bytes) = (end, 0);
             }
         }
-        steps
+        sub_batches
     }
 }
 
@@ -144,13 +148,15 @@ pub(super) fn hex_id(number: u128) -> RecordId {
     format!("{number:032x}").into()
 }
 
-/// Lets other tasks run, on any executor. A store in memory never waits, so it would not.
+/// Lets other tasks run, on any executor. The in-memory store never waits, so without this a large
+/// batch would hold the thread until it was done.
 async fn yield_now() {
     let mut yielded = false;
     std::future::poll_fn(|context| {
-        if std::mem::replace(&mut yielded, true) {
+        if yielded {
             return Poll::Ready(());
         }
+        yielded = true;
         context.waker().wake_by_ref();
         Poll::Pending
     })

@@ -114,7 +114,9 @@ impl<V: Version> Conversation<V> {
     fn push(&self, batch: &mut Batch, message: &Message) -> Result<(), RecordError> {
         let (role, text, tools) = message.to_stored();
         let text = if role == Role::Tool { tools::for_history(text) } else { text };
-        tools.as_deref().map_or(Ok(()), limits::check_tools)?;
+        if let Some(tools) = &tools {
+            limits::check_tools(tools)?;
+        }
         let expires_at = expiry(batch.now, self.lifetime);
         let row = batch.push_any(Record::new(text).episode(&self.episode.name))?;
         row.expires_at = expires_at;

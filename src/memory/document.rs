@@ -86,9 +86,12 @@ impl<V: Version> Document<V> {
         let name = self.episode.name.clone();
         limits::check_name("document's name", &name)?;
         let mut ids = HashSet::default();
-        let is_repeat = |part: &Record| part.id.clone().is_some_and(|id| !ids.insert(id));
-        if let Some(index) = parts.iter().position(is_repeat) {
-            return Err(MemoryError::Batch { index, cause: RecordError::RepeatedId });
+        for (index, part) in parts.iter().enumerate() {
+            if let Some(id) = &part.id
+                && !ids.insert(id.clone())
+            {
+                return Err(MemoryError::Batch { index, cause: RecordError::RepeatedId });
+            }
         }
         let is_dated = parts.iter().map(|part| part.recorded_at.is_some()).collect();
         let push = move |batch: &mut Batch, part: Record| match &part.episode {
@@ -176,11 +179,17 @@ impl NewVersion {
         for id in gone.cloned().collect::<Vec<_>>() {
             edit.remove(&id);
         }
-        rows.into_iter().for_each(|row| replace(edit, row, self.batch.now));
+        for row in rows {
+            replace(edit, row, self.batch.now);
+        }
         ids
     }
 
-    /// The rows of the new version, with what they inherit from the `stored` parts, which are in order.
+    /// The rows of the new version. `stored` is the old version, in order.
+    ///
+    /// A new part inherits from a live old part that has the same text: the one with its id if its
+    /// record gave an id, and otherwise the first that is still unmatched. No old part is matched
+    /// twice, so the ids stay distinct.
     fn merge(&self, stored: &[&Row], now: Timestamp) -> Vec<Row> {
         let named: HashSet<_> = self.named().collect();
         let (mut by_id, mut by_text) = (HashMap::default(), HashMap::<_, VecDeque<_>>::default());
@@ -191,8 +200,8 @@ impl NewVersion {
                 by_text.entry(&old.text).or_default().push_back(old);
             }
         }
-        let mut order = 0;
-        let merge = |(new, &is_dated): (&Row, &bool)| {
+        let (mut rows, mut order) = (Vec::new(), 0);
+        for (new, &is_dated) in self.batch.rows.iter().zip(&self.is_dated) {
             let old = if named.contains(&new.id) {
                 by_id.remove(&new.id).filter(|old| old.text == new.text)
             } else {
@@ -207,8 +216,8 @@ impl NewVersion {
             // Orders only have to rise, so a part keeps its own where it can, and is not rewritten.
             order = old.and_then(|old| old.detail.order()).unwrap_or(0).max(order + 1);
             row.set_order(order);
-            row
-        };
-        self.batch.rows.iter().zip(&self.is_dated).map(merge).collect()
+            rows.push(row);
+        }
+        rows
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::SystemTime;
 
-use super::page::Place;
+use super::page::SortKey;
 use super::{Handle, Listing, Page};
 use crate::error::MemoryError;
 use crate::kind::MemoryKind;
@@ -52,10 +52,11 @@ pub(super) async fn list<V>(
     page: Page,
 ) -> Result<Listing<EpisodeSummary>, MemoryError> {
     let Handle { shared, address, .. } = here;
-    let (limit, before) = page.open(Place::episode)?;
+    let (limit, before) = page.open(SortKey::episode)?;
     let heads = shared.store.episodes(&address, kind, shared.now(), before, limit + 1).await?;
-    let summary =
-        |head: EpisodeHead| (Place::Episode(head.updated_at, head.position), EpisodeSummary(head));
+    let summary = |head: EpisodeHead| {
+        (SortKey::Episode(head.updated_at, head.position), EpisodeSummary(head))
+    };
     Ok(Listing::first(limit, heads.into_iter().map(summary).collect()))
 }
 
@@ -64,7 +65,13 @@ pub(super) async fn forget<V>(here: Handle<V>, episode: Episode) -> Result<u64, 
     let now = here.shared.now();
     let remove_all = |edit: &mut Edit<'_>| {
         let ids: Vec<_> = edit.rows().map(|row| row.id.clone()).collect();
-        ids.iter().filter_map(|id| edit.remove(id)).filter(|row| row.is_live(now)).count() as u64
+        let mut live = 0;
+        for id in &ids {
+            if edit.remove(id).is_some_and(|row| row.is_live(now)) {
+                live += 1;
+            }
+        }
+        live
     };
     Ok(here.shared.edit(&here.address, contents(episode), remove_all).await?)
 }

@@ -31,7 +31,11 @@ pub(super) fn erase<V: Version>(top: Handle<V>, copies: Copies) -> Pending<'stat
         let mut erased = transaction.erase(&top).await?;
         for (scope, ids) in by_scope(copies) {
             let mut edit = Edit::open(&mut *transaction, &scope, ids.clone()).await?;
-            erased += ids.iter().filter_map(|id| edit.remove(id)).count() as u64;
+            for id in &ids {
+                if edit.remove(id).is_some() {
+                    erased += 1;
+                }
+            }
             edit.save().await?;
         }
         transaction.commit().await?;
@@ -48,10 +52,16 @@ impl Shared {
             let last = expired.len() < SWEPT_AT_ONCE as usize;
             for (scope, ids) in by_scope(expired) {
                 let remove = |edit: &mut Edit<'_>| {
-                    // One may have been written again since it was found.
-                    ids.iter().filter(|id| edit.remove_expired(id, now)).count()
+                    let mut removed = 0;
+                    for id in &ids {
+                        // Expiry is checked again, since the row may have been rewritten meanwhile.
+                        if edit.remove_expired(id, now) {
+                            removed += 1;
+                        }
+                    }
+                    removed
                 };
-                swept += self.edit(&scope, by_ids(ids.clone()), remove).await? as u64;
+                swept += self.edit(&scope, by_ids(ids.clone()), remove).await?;
             }
             if last {
                 return Ok(swept);

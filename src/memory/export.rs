@@ -47,7 +47,7 @@ impl Export {
                 let Some((scope, rows)) = walk.next().await? else {
                     return Ok(None);
                 };
-                let bytes = rows.iter().map(weight).sum();
+                let bytes = rows.iter().map(estimated_line_bytes).sum();
                 let write = move || rows.into_iter().map(|row| line::write(&scope, row)).collect();
                 let lines: Result<Vec<_>, _> = offload(bytes, write).await;
                 let lines = lines.map_err(|error| MemoryError::Io(error.into()))?;
@@ -79,8 +79,7 @@ impl Export {
     }
 }
 
-/// About how long the line for `row` is.
-fn weight(row: &Row) -> u64 {
+fn estimated_line_bytes(row: &Row) -> u64 {
     const BYTES_PER_VALUE: u64 = 12;
     let values = row.vector.as_ref().map_or(0, |vector| vector.values.len() as u64);
     row.bytes() + BYTES_PER_VALUE * values

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::batch::Batch;
 use super::merge::revise;
-use super::page::Place;
+use super::page::SortKey;
 use super::shared::by_ids;
 use super::trace::{operation, traced};
 use super::{
@@ -192,13 +192,13 @@ impl<V: Version> Handle<V> {
     fn list_entries(&self, kind: Option<MemoryKind>, page: Page) -> Pending<'static, Listing> {
         let Self { shared, scope, address } = self.clone();
         traced(operation!("list", depth = scope.depth()), async move {
-            let (rows, after) = page.open(Place::position)?;
+            let (rows, after) = page.open(SortKey::position)?;
             let range = Range::Written { after: after.unwrap_or(0), kind };
             let live_at = Some(shared.now());
             let scan = Scan { range, live_at, vectors: false, rows, bytes: limits::PAGE_BYTES };
             let page = shared.store.scan(&address, scan).await?;
             let last = page.rows.last().filter(|_| page.more);
-            let next = last.map(|row| Place::Position(row.position).into());
+            let next = last.map(|row| SortKey::Position(row.position).into());
             let entries = page.rows.into_iter().map(|row| Entry::new(row, &scope)).collect();
             Ok(Listing { entries, next })
         })

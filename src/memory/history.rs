@@ -70,6 +70,7 @@ impl History {
                 fitting.push(Fitting { message, order, size_from_here });
             }
             if !page.more {
+                // The whole conversation fits.
                 break 0;
             }
             // A token stands for several bytes, so the first page can fall short of the budget.
@@ -104,10 +105,15 @@ fn message(row: &Row, owner: &Path) -> Result<(u64, Message), StoreError> {
 
 /// The order at which a history begins, when `fitting`, latest first, is not the whole conversation.
 ///
-/// Any turn will do from which at least half of the budget is used. Those turns are a window that
-/// slides along as the conversation grows. The choice is the turn at the window's roundest order,
-/// the one that the highest power of two divides. That stays the same until it leaves the window or
-/// a rounder one enters, and needs no state, so every process makes the same choice.
+/// The start should rarely move, because each move invalidates the provider's prompt cache. Any turn
+/// is acceptable from which the history fills at least half of the budget. Those turns form a window
+/// that slides along as the conversation grows.
+///
+/// Of the orders in that window, this takes the roundest: the one that the highest power of two
+/// divides. The history begins with the first turn at or after it. That order stays the same until
+/// it leaves the window or a rounder one enters. It needs no state, so every process agrees on it.
+///
+/// If no whole turn fits, the result is `u64::MAX`, which leaves the history empty.
 fn choose_start(fitting: &[Fitting], limit: usize) -> u64 {
     let turns = turn_starts(fitting);
     let Some(earliest) = turns.last() else {
@@ -133,6 +139,9 @@ fn turn_starts(fitting: &[Fitting]) -> Vec<&Fitting> {
 }
 
 /// The number from `low` to `high` with the most trailing zero bits. `low` is above 0.
+///
+/// At the highest bit where `low - 1` and `high` differ, `high` has the 1. So `high` with all lower
+/// bits cleared is still above `low - 1`, and clearing that bit too would leave the range.
 fn roundest(low: u64, high: u64) -> u64 {
     let highest_differing_bit = ((low - 1) ^ high).ilog2();
     high >> highest_differing_bit << highest_differing_bit

@@ -32,7 +32,8 @@ impl Shared {
             if chunk.is_empty() {
                 break;
             }
-            // A short input is read and checked before anyone has to wait.
+            // The transaction begins only now, so a short input is read and checked before any lock
+            // is taken.
             let transaction = match &mut transaction {
                 Some(begun) => begun,
                 None => transaction.insert(self.store.begin().await?),
@@ -78,8 +79,8 @@ impl<R: Read> Input<R> {
             parsed.push_to(batch).map_err(|cause| self.refuse(cause.into()))?;
             held += bytes.len();
         }
-        // In this order two imports of one chunk each cannot deadlock. Of two longer ones that do,
-        // the database ends one as busy.
+        // Roots are locked in this order, so two imports of one chunk each cannot deadlock. Longer
+        // imports can, and the database then ends one of them as busy.
         let mut batches: Vec<_> = batches.into_iter().collect();
         batches.sort_unstable_by_key(|(scope, _)| scope.root());
         Ok(batches)

@@ -22,7 +22,7 @@ pub(super) const PAGE_ENTRIES: usize = 1000;
 pub(super) const PAGE_BYTES: u64 = 4 << 20;
 /// Of an imported order. Every JSON parser reads it exactly, and later rows can still count up.
 pub(super) const ORDER: u64 = 1 << 53;
-/// Room for a record at every other limit, with each character escaped.
+/// LimitedSink for a record at every other limit, with each character escaped.
 pub(super) const LINE_BYTES: u64 = 16 << 20;
 
 pub(super) fn check_text(text: &str) -> Result<(), RecordError> {
@@ -53,7 +53,7 @@ pub(super) fn check_name(field: &'static str, name: &str) -> Result<(), RecordEr
 
 pub(super) fn check_metadata(metadata: &Value) -> Result<(), RecordError> {
     check_readable(metadata, METADATA_DEPTH)?;
-    serde_json::to_writer(Room(METADATA_BYTES), metadata)
+    serde_json::to_writer(LimitedSink(METADATA_BYTES), metadata)
         .map_err(|_| RecordError::MetadataTooLarge { limit: METADATA_BYTES })
 }
 
@@ -84,9 +84,9 @@ fn check_readable(value: &Value, levels: usize) -> Result<(), RecordError> {
 }
 
 /// A writer that keeps nothing, and fails once it has been given too much.
-struct Room(usize);
+struct LimitedSink(usize);
 
-impl io::Write for Room {
+impl io::Write for LimitedSink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0 = self.0.checked_sub(bytes.len()).ok_or(io::ErrorKind::StorageFull)?;
         Ok(bytes.len())

@@ -143,7 +143,7 @@ fn read(bytes: &[u8]) -> Result<Option<Line>, ImportError> {
     let line = Line::deserialize(&mut parser).map_err(json_error)?;
     parser.end().map_err(|_| ImportError::NotAnObject)?;
     if line.metadata.is_some()
-        && let Some(number) = bare_words(json).find(|word| is_rounded(word))
+        && let Some(number) = first_rounded_number(json)
     {
         return Err(ImportError::InexactNumber { number: field(number) });
     }
@@ -174,7 +174,9 @@ impl Line {
                 let tools = self.tools.as_ref().map(Value::to_string);
                 let message = Message::from_stored(role, "", tools.as_deref(), scope);
                 let (_, _, tools) = message.as_ref().map_err(|_| ImportError::Tools)?.to_stored();
-                tools.as_deref().map_or(Ok(()), limits::check_tools)?;
+                if let Some(tools) = &tools {
+                    limits::check_tools(tools)?;
+                }
                 let tools = tools.map(Into::into);
                 Ok(Detail::Message { conversation, order, role, tools })
             }
@@ -182,7 +184,9 @@ impl Line {
     }
 
     fn fact(&self) -> Result<Detail, ImportError> {
-        self.topic.iter().try_for_each(|topic| limits::check_name("topic", topic))?;
+        if let Some(topic) = &self.topic {
+            limits::check_name("topic", topic)?;
+        }
         Ok(match &self.id {
             // Format 1 said by its id whether a fact merges with its repeats.
             Some(id) if !self.merge_repeats && self.topic.is_none() => {
@@ -198,7 +202,8 @@ impl Line {
         };
         limits::check_name("origin's id", id)?;
         let origin = Origin { scope: Address::of(&checked::<V>(stated)?), id: id.clone() };
-        // An origin lies below its copy until a rename moves it, which keeps both under one root.
+        // Only the root is checked. An origin starts below its copy, but a rename may have moved it
+        // anywhere under the same root.
         if self.id.is_none() || origin.scope.root() != scope.root() {
             return Err(ImportError::Origin);
         }
@@ -206,14 +211,28 @@ impl Line {
     }
 }
 
-/// The numbers, booleans and nulls of valid JSON, as they are spelled.
-fn bare_words(json: &str) -> impl Iterator<Item = &str> {
-    let (mut quoted, mut escaped) = (false, false);
-    json.split(move |c: char| {
-        quoted ^= c == '"' && !escaped;
-        escaped = c == '\\' && !escaped;
-        quoted || !(c.is_ascii_alphanumeric() || "+-.".contains(c))
-    })
+/// The first number in `object` that [`is_rounded`], as it is spelled there.
+///
+/// `object` must be a valid JSON object. Outside its strings, each run of letters, digits and `+-.`
+/// is then a number, a boolean or a null, and some other character follows it.
+fn first_rounded_number(object: &str) -> Option<&str> {
+    let (mut in_string, mut escaped, mut word_start) = (false, false, 0);
+    for (at, character) in object.char_indices() {
+        match character {
+            _ if escaped => escaped = false,
+            '\\' => escaped = true,
+            '"' => in_string = !in_string,
+            _ => {}
+        }
+        if in_string || !(character.is_ascii_alphanumeric() || "+-.".contains(character)) {
+            let word = &object[word_start..at];
+            if is_rounded(word) {
+                return Some(word);
+            }
+            word_start = at + character.len_utf8();
+        }
+    }
+    None
 }
 
 /// Whether `word` is a whole number that the parser has silently replaced by a nearby float.

@@ -22,13 +22,13 @@ pub(super) enum Rule {
 
 /// Consecutive rows of a batch, which take one read and one write.
 #[derive(Clone, Copy)]
-pub(super) struct Step<'a> {
+pub(super) struct SubBatch<'a> {
     pub(super) rows: &'a [Row],
     pub(super) rules: &'a [Rule],
     pub(super) now: Timestamp,
 }
 
-impl Step<'_> {
+impl SubBatch<'_> {
     pub(super) fn selection(self) -> Selection {
         let mut selection = Selection::default();
         for (row, rule) in self.rows.iter().zip(self.rules) {
@@ -46,41 +46,53 @@ impl Step<'_> {
         selection
     }
 
-    /// The episodes in which an imported row asks for an order that an unselected row may have.
+    /// The episodes that must be read whole before these rows are put.
+    ///
+    /// An imported row may ask for a particular order. If its episode has already reached that order,
+    /// another row may hold it, and only reading the episode can tell.
     pub(super) fn episodes_to_read(self, edit: &Edit<'_>) -> HashSet<Episode> {
-        let contested = |row: &Row| {
-            let wanted = place(row)?;
-            let has_it = edit.get(&row.id).and_then(place).as_ref() == Some(&wanted);
-            (!has_it && wanted.1 <= edit.last_order(&wanted.0)).then_some(wanted.0)
-        };
-        self.rows.iter().filter_map(contested).collect()
+        let mut episodes = HashSet::default();
+        for row in self.rows {
+            let Some(wanted) = episode_order(row) else { continue };
+            let holds_it = edit.get(&row.id).and_then(episode_order).as_ref() == Some(&wanted);
+            let (episode, order) = wanted;
+            if !holds_it && order <= edit.last_order(&episode) {
+                episodes.insert(episode);
+            }
+        }
+        episodes
     }
 
-    /// Returns each row's id, and whether it is live.
+    /// Puts each row into `edit` by its rule, in order. Returns the id that each ends up with, and
+    /// whether it is live.
     pub(super) fn put(self, edit: &mut Edit<'_>) -> Vec<(RecordId, bool)> {
         let mut facts = Facts::of(edit, self.now);
-        let mut places = Places::of(edit, self.rows);
-        let put = |(row, rule): (&Row, &Rule)| {
+        let mut orders = TakenOrders::of(edit, self.rows);
+        let mut written = Vec::new();
+        for (row, rule) in self.rows.iter().zip(self.rules) {
             let row = match rule {
-                Rule::Replace | Rule::Add => places.make_room(edit, row.clone()),
+                Rule::Replace | Rule::Add => orders.make_room(edit, row.clone()),
                 Rule::Repeat => facts.merge(edit, row, merge),
                 Rule::RepeatByTool => {
                     let merged = facts.merge(edit, row, merge_from_tool);
-                    clear_topic(edit, topic(row), &merged.id);
+                    if let Some(topic) = topic(row) {
+                        clear_topic(edit, topic, &merged.id);
+                    }
                     merged
                 }
             };
             let (id, is_live) = (row.id.clone(), row.is_live(self.now));
             facts.note(&row);
             replace(edit, row, self.now);
-            places.note(edit, &id);
-            (id, is_live)
-        };
-        self.rows.iter().zip(self.rules).map(put).collect()
+            orders.note(edit, &id);
+            written.push((id, is_live));
+        }
+        written
     }
 }
 
-/// The facts of an edit by the digest of their text. An edit or an import can give two one text.
+/// The facts of an edit, by the digest of their text. Several facts can have the same text, after
+/// `Handle::edit` or an import.
 struct Facts {
     /// Every id that has had each digest.
     ids: HashMap<Key, Vec<RecordId>>,
@@ -100,19 +112,26 @@ impl Facts {
         }
     }
 
-    /// `repeat` merged with the first live fact of its text, if there is one. Expired ones go.
+    /// Merges `repeat` with the first live fact that has its text, if there is one. Expired facts
+    /// with that text are removed.
     fn merge(&mut self, edit: &mut Edit<'_>, repeat: &Row, merge: fn(&Row, &Row) -> Row) -> Row {
-        let ids = self.ids.entry(digest(repeat).expect("a repeat is a fact")).or_default();
+        let wanted = digest(repeat).expect("a repeat is a fact");
+        let ids = self.ids.entry(wanted).or_default();
+        // Each repeat notes its id again, and a fact may have got another text since it was noted.
         ids.dedup();
-        ids.retain(|id| {
-            edit.get(id).and_then(digest) == digest(repeat) && !edit.remove_expired(id, self.now)
-        });
-        let first = ids.iter().filter_map(|id| edit.get(id)).min_by_key(|row| row.position);
-        first.map_or_else(|| repeat.clone(), |old| merge(old, repeat))
+        ids.retain(|id| edit.get(id).and_then(digest) == Some(wanted));
+        for id in ids.iter() {
+            edit.remove_expired(id, self.now);
+        }
+        match ids.iter().filter_map(|id| edit.get(id)).min_by_key(|row| row.position) {
+            Some(first) => merge(first, repeat),
+            None => repeat.clone(),
+        }
     }
 }
 
-/// The one fact that a text and its repeat make. It is the application's now, so it has no topic.
+/// Merges a fact with the application's repeat of it. The result has no topic, so no tool can replace
+/// it any more.
 fn merge(old: &Row, repeat: &Row) -> Row {
     Row {
         recorded_at: old.recorded_at.max(repeat.recorded_at),
@@ -124,37 +143,40 @@ fn merge(old: &Row, repeat: &Row) -> Row {
     }
 }
 
-/// A fact with no topic may be the application's. A topic would let a tool replace it, so it gets none.
+/// Merges a fact with a tool's repeat of it, and keeps its expiry.
+///
+/// The fact takes the repeat's topic only if it has a topic already. One without may be the
+/// application's, and giving it a topic would let a tool replace it.
 fn merge_from_tool(old: &Row, repeat: &Row) -> Row {
     let refiled = topic(old).is_some() && topic(repeat).is_some();
-    let detail = if refiled { &repeat.detail } else { &old.detail }.clone();
+    let detail = if refiled { repeat.detail.clone() } else { old.detail.clone() };
     Row { expires_at: old.expires_at, detail, ..merge(old, repeat) }
 }
 
 /// Removes the facts under `name`, but for `kept`.
-fn clear_topic(edit: &mut Edit<'_>, name: Option<&Arc<str>>, kept: &RecordId) {
-    let outdated =
-        edit.rows().filter(|row| name.is_some() && topic(row) == name && row.id != *kept);
+fn clear_topic(edit: &mut Edit<'_>, name: &Arc<str>, kept: &RecordId) {
+    let outdated = edit.rows().filter(|row| topic(row) == Some(name) && row.id != *kept);
     for id in outdated.map(|row| row.id.clone()).collect::<Vec<_>>() {
         edit.remove(&id);
     }
 }
 
 /// Which row has each order of each episode. Only an imported row asks for an order.
-struct Places(HashMap<(Episode, u64), RecordId>);
+struct TakenOrders(HashMap<(Episode, u64), RecordId>);
 
-impl Places {
-    /// Those of `incoming` that ask for an order give up their present one, so that they can swap.
+impl TakenOrders {
+    /// The orders that the rows of `edit` hold. A row of `incoming` that asks for an order frees its
+    /// present one, so that two rows can swap.
     fn of(edit: &Edit<'_>, incoming: &[Row]) -> Self {
         let moving: HashSet<_> =
-            incoming.iter().filter(|row| place(row).is_some()).map(|row| &row.id).collect();
+            incoming.iter().filter(|row| episode_order(row).is_some()).map(|row| &row.id).collect();
         let staying = edit.rows().filter(|row| !moving.contains(&row.id));
-        Self(staying.filter_map(|row| Some((place(row)?, row.id.clone()))).collect())
+        Self(staying.filter_map(|row| Some((episode_order(row)?, row.id.clone()))).collect())
     }
 
     /// Sends `row` to the end of its episode if another row has the order that it asks for.
     fn make_room(&self, edit: &Edit<'_>, mut row: Row) -> Row {
-        if let Some(wanted) = place(&row)
+        if let Some(wanted) = episode_order(&row)
             && self.0.get(&wanted).is_some_and(|holder| *holder != row.id)
         {
             row.set_order(edit.last_order(&wanted.0) + 1);
@@ -163,11 +185,14 @@ impl Places {
     }
 
     fn note(&mut self, edit: &Edit<'_>, id: &RecordId) {
-        self.0.extend(edit.get(id).and_then(place).map(|place| (place, id.clone())));
+        if let Some(taken) = edit.get(id).and_then(episode_order) {
+            self.0.insert(taken, id.clone());
+        }
     }
 }
 
-/// An expired row passes on nothing, not even its position, so a sweep never changes a result.
+/// Puts `row` in the place of the row that has its id. If that one has expired, it is removed first,
+/// so `row` gets a new position. The result is then the same whether or not a sweep has run.
 pub(super) fn replace(edit: &mut Edit<'_>, row: Row, now: Timestamp) {
     edit.remove_expired(&row.id, now);
     edit.put(row);
@@ -198,6 +223,6 @@ fn topic(row: &Row) -> Option<&Arc<str>> {
 }
 
 /// A row's episode and order, once it has been given an order.
-fn place(row: &Row) -> Option<(Episode, u64)> {
+fn episode_order(row: &Row) -> Option<(Episode, u64)> {
     row.detail.episode().zip(row.detail.order().filter(|&order| order > 0))
 }

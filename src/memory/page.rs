@@ -1,4 +1,4 @@
-//! Listings, a page at a time.
+//! Listings, a page at a time, by keyset pagination: a cursor holds the sort key of the last entry.
 
 use std::fmt;
 use std::str::FromStr;
@@ -48,10 +48,11 @@ impl Page {
         Self { after: cursor.into(), ..self }
     }
 
-    /// The checked limit, and the place to continue from, which must be one that `read` accepts.
+    /// The checked limit, and the sort key to continue after. `read` extracts the variant that this
+    /// listing uses, so the cursor of another kind of listing is an error.
     pub(super) fn open<T>(
         self,
-        read: fn(Place) -> Option<T>,
+        read: fn(SortKey) -> Option<T>,
     ) -> Result<(u32, Option<T>), MemoryError> {
         let Self { limit, after } = self;
         if !(1..=PAGE_ENTRIES).contains(&limit) {
@@ -82,7 +83,7 @@ pub struct Listing<T = Entry> {
 
 impl<T> Listing<T> {
     /// The first `limit` of `found`. Ask the store for one more, which tells if there is a next page.
-    pub(super) fn first(limit: u32, found: Vec<(Place, T)>) -> Self {
+    pub(super) fn first(limit: u32, found: Vec<(SortKey, T)>) -> Self {
         let limit = limit as usize;
         let next = (found.len() > limit).then(|| found[limit - 1].0.into());
         Self { entries: found.into_iter().take(limit).map(|(_, entry)| entry).collect(), next }
@@ -91,17 +92,17 @@ impl<T> Listing<T> {
 
 /// A place in a listing. As a string it is safe in a URL, and gives no access by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Cursor(Place);
+pub struct Cursor(SortKey);
 
-/// The last entry of a page, by what its listing is sorted on.
+/// What a listing is sorted by. Each kind of listing has its own variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Place {
+pub(super) enum SortKey {
     Position(u64),
     Episode(Timestamp, u64),
     Scope(Key),
 }
 
-impl Place {
+impl SortKey {
     pub(super) fn position(self) -> Option<u64> {
         if let Self::Position(position) = self { Some(position) } else { None }
     }
@@ -132,18 +133,18 @@ impl Place {
     }
 }
 
-impl From<Place> for Cursor {
-    fn from(place: Place) -> Self {
-        Self(place)
+impl From<SortKey> for Cursor {
+    fn from(key: SortKey) -> Self {
+        Self(key)
     }
 }
 
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
-            Place::Position(position) => position.fmt(f),
-            Place::Episode(time, position) => write!(f, "{}_{position}", time.as_micros()),
-            Place::Scope(key) => {
+            SortKey::Position(position) => position.fmt(f),
+            SortKey::Episode(time, position) => write!(f, "{}_{position}", time.as_micros()),
+            SortKey::Scope(key) => {
                 f.write_str("s")?;
                 key.as_bytes().iter().try_for_each(|byte| write!(f, "{byte:02x}"))
             }
@@ -155,7 +156,9 @@ impl FromStr for Cursor {
     type Err = MemoryError;
 
     fn from_str(cursor: &str) -> Result<Self, MemoryError> {
-        Place::parse(cursor).map(Self).ok_or_else(|| MemoryError::Cursor { cursor: field(cursor) })
+        SortKey::parse(cursor)
+            .map(Self)
+            .ok_or_else(|| MemoryError::Cursor { cursor: field(cursor) })
     }
 }
 

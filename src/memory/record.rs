@@ -114,13 +114,16 @@ impl Record {
 
     /// Checks that the text may be written at `scope`.
     pub(super) fn check_owner<V>(&self, scope: &Scope<V>) -> Result<(), ContractError> {
-        self.owner.iter().try_for_each(|owner| owner.require_text_visible_at(scope.erased()))
+        match &self.owner {
+            Some(owner) => owner.require_text_visible_at(scope.erased()),
+            None => Ok(()),
+        }
     }
 
-    /// The work of checking it, as a number of bytes to read.
-    pub(super) fn weight(&self) -> u64 {
+    /// About how many bytes must be read to check it.
+    pub(super) fn estimated_bytes(&self) -> u64 {
         let values = self.vector.as_ref().map_or(0, |vector| size_of_val(&*vector.values));
-        // Its size is not known until it has been written out.
+        // A guess, since the size of metadata is not known until it has been serialized.
         let metadata = if self.metadata.is_some() { limits::METADATA_BYTES / 8 } else { 0 };
         (size_of::<Row>() + self.text.len() + values + metadata) as u64
     }
@@ -130,9 +133,15 @@ impl Record {
         let Self { text, owner: _, id: named, episode, recorded_at, expires_at, metadata, vector } =
             self;
         limits::check_text(&text)?;
-        named.iter().try_for_each(|id| limits::check_name("id", id))?;
-        episode.iter().try_for_each(|episode| limits::check_name("episode", episode))?;
-        metadata.iter().try_for_each(|metadata| limits::check_metadata(metadata))?;
+        if let Some(id) = &named {
+            limits::check_name("id", id)?;
+        }
+        if let Some(episode) = &episode {
+            limits::check_name("episode", episode)?;
+        }
+        if let Some(metadata) = &metadata {
+            limits::check_metadata(metadata)?;
+        }
         if let Some(vector) = &vector {
             limits::check_name("model", &vector.model)?;
             limits::check_vector(&vector.values).map_err(RecordError::Vector)?;

@@ -1,7 +1,7 @@
 //! Moving a subtree.
 //!
 //! A promoted copy always has the same root as its origin. An erase relies on that, since it locks
-//! one root, and an import checks it. So a move to another root must not part the two.
+//! one root, and an import checks it. So a move to another root must not separate the two.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::Shared;
 use super::erase::by_scope;
 use crate::error::{ContractError, MemoryError, RenameError};
 use crate::scope::{AnyScope, Scope, V0, V1};
-use crate::store::backend::{Address, Lock, Origin, Row, Transaction};
+use crate::store::backend::{Address, Lock, Origin, Transaction};
 use crate::store::{Edit, RecordId, StoreError, random};
 
 impl Shared {
@@ -28,7 +28,9 @@ impl Shared {
         }
         let scopes = transaction.scopes(from).await?;
         let copies = transaction.copies(from.key()).await?;
-        if from.root() != to.root() && parts_a_copy(&mut *transaction, from, &copies).await? {
+        if from.root() != to.root()
+            && separates_copy_from_origin(&mut *transaction, from, &copies).await?
+        {
             return Err(RenameError::PartsCopyFromOrigin.into());
         }
 
@@ -41,12 +43,12 @@ impl Shared {
             let mut edit = Edit::open(&mut *transaction, &scope, ids).await?;
             let mut copies: Vec<_> = edit.rows().cloned().collect();
             copies.sort_unstable_by_key(|row| row.position);
-            for copy in copies {
-                let moved = |origin: &Origin| {
+            for mut copy in copies {
+                if let Some(origin) = &copy.origin {
                     let scope = destination.of(&origin.scope)?;
-                    Ok::<_, MemoryError>(Arc::new(Origin { scope, id: origin.id.clone() }))
-                };
-                edit.put(Row { origin: copy.origin.as_deref().map(moved).transpose()?, ..copy });
+                    copy.origin = Some(Arc::new(Origin { scope, id: origin.id.clone() }));
+                }
+                edit.put(copy);
             }
             edit.save().await?;
         }
@@ -59,7 +61,7 @@ impl Shared {
 /// Whether some copy is in the subtree of `from` while its origin is not, or the reverse.
 ///
 /// `copies` are those whose origin is in that subtree.
-async fn parts_a_copy(
+async fn separates_copy_from_origin(
     transaction: &mut dyn Transaction,
     from: &Address,
     copies: &[(Address, RecordId)],
@@ -67,7 +69,11 @@ async fn parts_a_copy(
     let count_inside =
         |rows: &[(Address, RecordId)]| rows.iter().filter(|(scope, _)| from.covers(scope)).count();
     let under_same_root = transaction.copies(from.root()).await?;
-    Ok(count_inside(copies) != copies.len() || count_inside(&under_same_root) != copies.len())
+    let a_copy_stays_behind = count_inside(copies) != copies.len();
+    // Unless one stays behind, all of `copies` are inside. Any further copy there has its
+    // origin outside.
+    let an_origin_stays_behind = count_inside(&under_same_root) != copies.len();
+    Ok(a_copy_stays_behind || an_origin_stays_behind)
 }
 
 /// Where a move takes each scope.

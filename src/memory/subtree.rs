@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::erase::Copies;
-use super::page::Place;
+use super::page::SortKey;
 use super::trace::{operation, traced};
 use super::walk::{SCOPES_AT_ONCE, Walk};
 use super::{Export, Handle, Listing, Page, Pending, Reembedded};
@@ -84,11 +84,14 @@ impl<V: Version> Subtree<V> {
     pub fn scopes(&self, page: Page) -> Pending<'static, Listing<Scope<V>>> {
         let Handle { shared, scope, address } = self.root();
         traced(operation!("scopes", depth = scope.depth()), async move {
-            let (limit, after) = page.open(Place::scope)?;
+            let (limit, after) = page.open(SortKey::scope)?;
             let heads = shared.store.heads(Some(&address), after, limit + 1).await?;
             let scope = |(address, _): (Address, Head)| {
                 let scope = Scope::parse(address.path());
-                Ok((Place::Scope(address.key()), scope.map_err(|e| StoreError::Damaged(e.into()))?))
+                Ok((
+                    SortKey::Scope(address.key()),
+                    scope.map_err(|e| StoreError::Damaged(e.into()))?,
+                ))
             };
             Ok(Listing::first(
                 limit,

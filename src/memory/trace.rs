@@ -18,21 +18,21 @@ pub(super) fn traced<'a, T>(
     span: Span,
     work: impl Future<Output = Result<T, MemoryError>> + Send + 'a,
 ) -> Pending<'a, T> {
-    let mut ending = Ending { span: span.clone(), outcome: "cancelled" };
+    let mut guard = OutcomeGuard { span: span.clone(), outcome: "cancelled" };
     Box::pin(async move {
         let result = work.instrument(span).await;
-        ending.set(result.as_ref().err().map(MemoryError::kind));
+        guard.set(result.as_ref().err().map(MemoryError::kind));
         result
     })
 }
 
 /// Records the outcome when it is dropped, which also happens if the call is given up.
-struct Ending {
+struct OutcomeGuard {
     span: Span,
     outcome: &'static str,
 }
 
-impl Ending {
+impl OutcomeGuard {
     fn set(&mut self, error: Option<ErrorKind>) {
         self.outcome = match error {
             None => "ok",
@@ -44,7 +44,7 @@ impl Ending {
     }
 }
 
-impl Drop for Ending {
+impl Drop for OutcomeGuard {
     fn drop(&mut self) {
         self.span.record("outcome", self.outcome);
     }

@@ -23,13 +23,13 @@ pub(super) struct Walk {
     shared: Arc<Shared>,
     within: Option<Address>,
     is_of_version: fn(&Address) -> bool,
-    /// The first is being read, up to `position`.
+    /// The scopes that are still to be read. The first has been read up to `position`.
     queue: VecDeque<Address>,
     position: u64,
     last_queued: Option<Key>,
     has_more_scopes: bool,
     wants_copies: bool,
-    /// Those that are still to be read, the next one last.
+    /// The promoted copies that are still to be read, in reverse order.
     copies: Vec<(Address, RecordId)>,
 }
 
@@ -89,13 +89,14 @@ impl Walk {
         let Some(top) = &self.within else {
             return Ok(None);
         };
-        if std::mem::take(&mut self.wants_copies) {
+        if self.wants_copies {
+            self.wants_copies = false;
             self.copies = outside(top, self.shared.store.copies(top.key()).await?);
             self.copies
                 .sort_unstable_by(|(a, a_id), (b, b_id)| (b.key(), b_id).cmp(&(a.key(), a_id)));
         }
         while let Some((scope, id)) = self.copies.pop() {
-            // Since it was found, the id may have gone to a memory that is none of this subtree's.
+            // Since the copies were listed, an unrelated memory may have been written under this id.
             let is_ours =
                 |row: &Row| row.origin.as_ref().is_some_and(|from| top.covers(&from.scope));
             let row = self.shared.store.get(&scope, &id).await?;

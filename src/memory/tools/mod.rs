@@ -166,23 +166,26 @@ impl<V: Version> Tools<V> {
 
     async fn run(&self, call: Call) -> Result<String, MemoryError> {
         let answer = match call {
-            Call::Search(Search { query }) => {
+            Call::Search(SearchArguments { query }) => {
                 let recall = self.here().recall(Query::new(query).limit(results::PASSAGES)).await?;
                 let forgettable =
                     self.offered.contains(&Tool::Forget).then_some(&self.here().address);
                 return Ok(results::write(recall.passages(), forgettable));
             }
-            Call::Remember(Remember { text, topic }) => {
+            Call::Remember(RememberArguments { text, topic }) => {
                 // Models send an empty string for an argument that they mean to leave out.
                 let topic = topic.map(|topic| topic.trim().to_lowercase());
                 let topic = topic.filter(|topic| !topic.is_empty()).map(Into::into);
                 self.writer.remember_under(topic, text.trim()).await?;
                 "Remembered."
             }
-            Call::Forget(reference) if self.remove(reference).await? => {
-                "Forgotten. Any earlier message that says it stays until its conversation is deleted."
+            Call::Forget(reference) => {
+                if self.remove(reference).await? {
+                    "Forgotten. Any earlier message that says it stays until its conversation is deleted."
+                } else {
+                    "Error: no fact has that reference. Search again for a current one."
+                }
             }
-            Call::Forget(_) => "Error: no fact has that reference. Search again for a current one.",
         };
         Ok(answer.to_owned())
     }
@@ -199,35 +202,40 @@ impl<V: Version> Tools<V> {
             return Ok(false);
         };
         // It may have changed since it was found.
-        let remove =
-            |edit: &mut Edit<'_>| edit.get(&id).is_some_and(is_meant) && edit.remove(&id).is_some();
+        let remove = |edit: &mut Edit<'_>| {
+            let is_unchanged = edit.get(&id).is_some_and(is_meant);
+            if is_unchanged {
+                edit.remove(&id);
+            }
+            is_unchanged
+        };
         Ok(shared.edit(address, by_ids([id.clone()]), remove).await?)
     }
 }
 
 /// A call whose arguments are within their limits.
 enum Call {
-    Search(Search),
-    Remember(Remember),
+    Search(SearchArguments),
+    Remember(RememberArguments),
     Forget(Reference),
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Search {
+struct SearchArguments {
     query: String,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Remember {
+struct RememberArguments {
     text: String,
     topic: Option<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Forget {
+struct ForgetArguments {
     reference: String,
 }
 
@@ -240,16 +248,16 @@ impl Call {
         let is_text = |text: &str| text.len() <= TEXT_BYTES && !text.trim().is_empty();
         match tool {
             Tool::Search => {
-                let search: Search = serde_json::from_str(json).ok()?;
+                let search: SearchArguments = serde_json::from_str(json).ok()?;
                 is_text(&search.query).then_some(Self::Search(search))
             }
             Tool::Remember => {
-                let fact: Remember = serde_json::from_str(json).ok()?;
+                let fact: RememberArguments = serde_json::from_str(json).ok()?;
                 let has_room = fact.topic.as_ref().is_none_or(|topic| topic.len() <= TOPIC_BYTES);
                 (is_text(&fact.text) && has_room).then_some(Self::Remember(fact))
             }
             Tool::Forget => {
-                let Forget { reference } = serde_json::from_str(json).ok()?;
+                let ForgetArguments { reference } = serde_json::from_str(json).ok()?;
                 Reference::parse(&reference).map(Self::Forget)
             }
         }
