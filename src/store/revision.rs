@@ -110,6 +110,16 @@ impl Synced {
     /// The sum of [`Row::bytes`] in a delta is at most this.
     pub const MAX_BYTES: u64 = 1 << 20;
 
+    /// The scope's present revision, given the one that was `held`. `None` if it has no rows.
+    #[cfg(feature = "postgres")]
+    pub(crate) fn revision(&self, held: Option<Revision>) -> Option<Revision> {
+        match self {
+            Self::Absent => None,
+            Self::Unchanged => held,
+            Self::Delta { revision, .. } | Self::Stale(Head { revision, .. }) => Some(*revision),
+        }
+    }
+
     /// Chooses the answer for a scope that has rows, and reads no more than that takes.
     ///
     /// `log` answers as [`Store::changed`](super::Store::changed) does, and `row` looks up one id.

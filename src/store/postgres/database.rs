@@ -49,7 +49,23 @@ impl Database {
         first: Statement,
         permit: Option<WritePermit>,
     ) -> Result<(Connection, Vec<PgRow>)> {
-        self.first_use(first, permit, false).await
+        self.first_use(first, permit, false, &mut None).await
+    }
+
+    /// Like [`start`](Self::start), for a write that takes effect at most once however often it is
+    /// sent, and that answers with a row only when it does.
+    pub(super) async fn start_with_write(
+        &self,
+        write: Statement,
+        permit: Option<WritePermit>,
+    ) -> Result<(Connection, Vec<PgRow>)> {
+        let mut lost = None;
+        let (connection, applied) = self.first_use(write, permit, false, &mut lost).await?;
+        match lost {
+            // The attempt that was lost may be the very reason that the repeat did nothing.
+            Some(error) if applied.is_empty() => Err(error),
+            _ => Ok((connection, applied)),
+        }
     }
 
     /// Begins a transaction, and runs `script` in the same round trip.
@@ -58,7 +74,8 @@ impl Database {
         script: &str,
         permit: Option<WritePermit>,
     ) -> Result<(Connection, Vec<PgRow>)> {
-        self.first_use(Statement::script(format!("{BEGIN}; {script}")), permit, true).await
+        self.first_use(Statement::script(format!("{BEGIN}; {script}")), permit, true, &mut None)
+            .await
     }
 
     /// Like [`begin`](Self::begin), with the settings that a write needs.
@@ -73,12 +90,13 @@ impl Database {
     }
 
     /// An idle connection shows that it was lost only when it is used. So `first` is repeated on
-    /// another, and must change nothing.
+    /// another, which must be harmless. `lost` then gets the error of the earlier attempt.
     async fn first_use(
         &self,
         first: Statement,
         permit: Option<WritePermit>,
         in_transaction: bool,
+        lost: &mut Option<StoreError>,
     ) -> Result<(Connection, Vec<PgRow>)> {
         let (started, permit) = (Instant::now(), permit.map(Arc::new));
         let mut retries = 1 + self.source.unchecked_connections();
@@ -87,10 +105,11 @@ impl Database {
             let mut connection =
                 Connection::new(lease, self.clone(), in_transaction, permit.clone());
             match connection.run(first.clone()).await {
-                Err(StoreError::Unreachable(_))
+                Err(error @ StoreError::Unreachable(_))
                     if retries > 0 && started.elapsed() < self.timeout =>
                 {
                     retries -= 1;
+                    *lost = Some(error);
                 }
                 answer => return Ok((connection, answer?)),
             }

@@ -5,6 +5,7 @@
 //! `connection` sees each statement through. A `transaction` is admitted by `writers`, and then
 //! either takes `locks` or is `optimistic`.
 
+mod appends;
 mod connection;
 mod database;
 mod decode;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 
 use sqlx::PgPool;
 
+use self::appends::RecentAppends;
 use self::database::Database;
 pub use self::options::PostgresOptions;
 use self::transaction::PgTransaction;
@@ -58,6 +60,7 @@ use crate::kind::MemoryKind;
 pub struct Postgres {
     db: Database,
     writers: Arc<Writers>,
+    appends: Arc<RecentAppends>,
 }
 
 impl Postgres {
@@ -110,7 +113,14 @@ impl Store for Postgres {
         scope: &'a Address,
         held: &'a [Option<Revision>],
     ) -> StoreFuture<'a, Vec<Synced>> {
-        Box::pin(read::sync(&self.db, scope, held))
+        Box::pin(async move {
+            let synced = read::sync(&self.db, scope, held).await?;
+            // A turn recalls before it appends, so it learns here whether another process has written.
+            for ((&key, &held), answer) in scope.lineage().iter().zip(held).zip(&synced) {
+                self.appends.observe(key, answer.revision(held));
+            }
+            Ok(synced)
+        })
     }
 
     fn changed<'a>(
@@ -162,7 +172,7 @@ impl Store for Postgres {
     }
 
     fn begin(&self) -> StoreFuture<'_, Box<dyn Transaction>> {
-        let transaction = PgTransaction::new(self.db.clone(), self.writers.clone());
+        let transaction = PgTransaction::new(self.clone());
         Box::pin(async { Ok(Box::new(transaction) as _) })
     }
 

@@ -3,82 +3,118 @@
 //! It reads with no lock. Then one statement locks the scope, checks that its revision is still the
 //! one that was read, applies the update and commits. Anything that does not fit this shape is a
 //! [`Conflict`](StoreError::Conflict), and the caller starts again under a lock.
+//!
+//! An append can often [guess](super::appends) what it would read, and then takes one round trip.
 
+use super::appends::Append;
 use super::connection::Connection;
-use super::database::Database;
 use super::error::Result;
 use super::locks::AdvisoryLocks;
 use super::statement::Statement;
 use super::writers::WritePermit;
-use super::{read, write};
+use super::{Postgres, read, write};
 use crate::store::StoreError;
-use crate::store::backend::{Address, Lock, Selected, Selection, Update};
+use crate::store::backend::{Address, Lock, Revision, Selected, Selection, Update};
 
 pub(super) struct Optimistic {
     scope: Address,
-    /// Goes to the connection at the first read.
+    /// Goes to the connection at the first statement.
     permit: Option<WritePermit>,
+    /// `None` until the first statement.
+    connection: Option<Connection>,
     basis: Option<Basis>,
-    update: Option<Statement>,
+    update: Option<(Statement, Option<Append>)>,
 }
 
-/// What the write has read, and where.
+/// What the write has read or guessed.
+#[derive(Clone, Copy)]
 struct Basis {
-    connection: Connection,
     /// `None` if the scope had no rows.
-    token: Option<[u8; 16]>,
+    revision: Option<Revision>,
+    /// Whether this process made that revision.
+    is_own: bool,
 }
 
 impl Optimistic {
     pub(super) fn new(scope: Address, permit: WritePermit) -> Self {
-        Self { scope, permit: Some(permit), basis: None, update: None }
+        Self { scope, permit: Some(permit), connection: None, basis: None, update: None }
     }
 
     pub(super) async fn select(
         &mut self,
-        db: &Database,
+        store: &Postgres,
         scope: &Address,
         selection: &Selection,
     ) -> Result<Option<Selected>> {
         if *scope != self.scope || self.update.is_some() {
             return Err(StoreError::Conflict);
         }
-        let select = db.entering(read::select(scope.key(), selection));
-        let token = |selected: &Option<Selected>| Some(selected.as_ref()?.head.revision.token);
-        if let Some(basis) = &mut self.basis {
-            let selected = read::selected(&basis.connection.run(select).await?)?;
-            let is_unchanged = token(&selected) == basis.token;
-            return if is_unchanged { Ok(selected) } else { Err(StoreError::Conflict) };
+        let last = store.appends.take(scope.key());
+        let selected = match last.as_ref().and_then(|last| last.guess(selection)) {
+            Some(guess) => Some(guess),
+            None => self.read(store, selection).await?,
+        };
+        let revision = selected.as_ref().map(|selected| selected.head.revision);
+        let is_own = last.is_some_and(|last| Some(last.revision()) == revision);
+        if self.basis.get_or_insert(Basis { revision, is_own }).revision != revision {
+            return Err(StoreError::Conflict);
         }
-        let (connection, found) = db.start(select, self.permit.take()).await?;
-        let selected = read::selected(&found)?;
-        self.basis = Some(Basis { connection, token: token(&selected) });
         Ok(selected)
+    }
+
+    async fn read(&mut self, store: &Postgres, selection: &Selection) -> Result<Option<Selected>> {
+        let select = store.db.entering(read::select(self.scope.key(), selection));
+        if let Some(connection) = &mut self.connection {
+            return read::selected(&connection.run(select).await?);
+        }
+        let (connection, found) = store.db.start(select, self.permit.take()).await?;
+        self.connection = Some(connection);
+        read::selected(&found)
     }
 
     pub(super) fn apply(&mut self, update: &Update) -> Result<()> {
         let mut statements = write::apply(update);
-        match (statements.next(), statements.next()) {
-            (only, None) if update.scope == self.scope && self.update.is_none() => {
-                self.update = only;
-                Ok(())
-            }
-            _ => Err(StoreError::Conflict),
+        let (Some(only), None, Some(basis), None) =
+            (statements.next(), statements.next(), self.basis, &self.update)
+        else {
+            return Err(StoreError::Conflict);
+        };
+        if update.scope != self.scope {
+            return Err(StoreError::Conflict);
         }
+        self.update = Some((only, Append::of(update, basis.is_own)));
+        Ok(())
     }
 
-    pub(super) async fn commit(self, db: &Database) -> Result<()> {
-        let Some(update) = self.update else { return Ok(()) };
-        let Basis { mut connection, token } = self.basis.ok_or(StoreError::Conflict)?;
+    pub(super) async fn commit(mut self, store: &Postgres) -> Result<()> {
+        let Some(basis) = self.basis else { return Ok(()) };
+        let Some((update, append)) = self.update else {
+            // With nothing to write, nothing would check a guess.
+            return self.connection.map(drop).ok_or(StoreError::Conflict);
+        };
         let locks = AdvisoryLocks::new(&self.scope, Lock::Optimistic, 0);
         let commit = update
             .only_if("claim")
-            .arg(db.timeout_ms())
+            .arg(store.db.timeout_ms())
             .arg(locks.shared)
             .arg(locks.exclusive)
             .arg(self.scope.key().as_bytes())
-            .arg(token);
-        let applied = connection.run(commit).await?;
-        if applied.is_empty() { Err(StoreError::Conflict) } else { Ok(()) }
+            .arg(basis.revision.map(|revision| revision.token));
+        // The connection keeps the scope's permit, so the next write finds the record below.
+        let applied = match &mut self.connection {
+            Some(connection) => connection.run(commit).await?,
+            None => {
+                let (connection, applied) = store.db.start_with_write(commit, self.permit).await?;
+                self.connection = Some(connection);
+                applied
+            }
+        };
+        if applied.is_empty() {
+            return Err(StoreError::Conflict);
+        }
+        if let Some(append) = append {
+            store.appends.record(self.scope.key(), append);
+        }
+        Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use sqlx::PgPool;
 
+use super::appends::RecentAppends;
 use super::database::Database;
 use super::source::Source;
 use super::writers::Writers;
@@ -84,6 +85,6 @@ impl PostgresOptions {
         let mut db = Database { source, timeout: self.timeout, keeps_statements: false };
         schema::prepare(&db).await?;
         db.keeps_statements = pooler::keeps_statements(&db).await?;
-        Ok(Postgres { db, writers })
+        Ok(Postgres { db, writers, appends: Arc::new(RecentAppends::new()) })
     }
 }

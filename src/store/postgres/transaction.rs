@@ -1,20 +1,18 @@
 //! A transaction, which takes a connection only once it knows whose write it is.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use sqlx::postgres::PgRow;
 use tokio::time::sleep;
 
 use super::connection::Connection;
-use super::database::Database;
 use super::error::Result;
 use super::locks::AdvisoryLocks;
 use super::optimistic::Optimistic;
 use super::statement::Statement;
 use super::task::wait_for;
-use super::writers::{TenantPermit, Writers};
-use super::{decode, read, write};
+use super::writers::TenantPermit;
+use super::{Postgres, decode, read, write};
 use crate::store::backend::{
     Address, Key, Lock, Selected, Selection, StoreFuture, Transaction, Update,
 };
@@ -28,8 +26,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 pub(super) struct PgTransaction {
-    db: Database,
-    writers: Arc<Writers>,
+    store: Postgres,
     state: State,
     /// How often `lock` has succeeded.
     locks: usize,
@@ -42,13 +39,13 @@ enum State {
 }
 
 impl PgTransaction {
-    pub(super) fn new(db: Database, writers: Arc<Writers>) -> Self {
-        Self { db, writers, state: State::NotBegun, locks: 0 }
+    pub(super) fn new(store: Postgres) -> Self {
+        Self { store, state: State::NotBegun, locks: 0 }
     }
 
     async fn begin_optimistic(&self, scope: &Address) -> State {
-        let tenant = self.writers.enter_tenant(scope, Lock::Optimistic).await;
-        let permit = self.writers.admit(tenant).await;
+        let tenant = self.store.writers.enter_tenant(scope, Lock::Optimistic).await;
+        let permit = self.store.writers.admit(tenant).await;
         State::Optimistic(Box::new(Optimistic::new(scope.clone(), permit)))
     }
 
@@ -56,19 +53,22 @@ impl PgTransaction {
     /// holds it. So however many tenants are stalled, their writes leave connections to the rest.
     async fn begin_locked(&self, scope: &Address, lock: Lock) -> Result<State> {
         let started = Instant::now();
-        let time_left = || self.db.timeout.saturating_sub(started.elapsed());
-        let tenant = wait_for(time_left(), self.writers.enter_tenant(scope, lock)).await?;
+        let time_left = || self.store.db.timeout.saturating_sub(started.elapsed());
+        let tenant = wait_for(time_left(), self.store.writers.enter_tenant(scope, lock)).await?;
         let locks = AdvisoryLocks::new(scope, lock, 0);
         // An erase or an import takes as long as it has rows.
         let no_time_limit =
             if lock == Lock::Root { "SET LOCAL statement_timeout = 0;" } else { "" };
         let mut pause = FIRST_PAUSE;
         loop {
-            let permit = wait_for(time_left(), self.writers.admit(tenant.clone())).await?;
-            let waiter = self.writers.try_wait_for_lock();
+            let permit = wait_for(time_left(), self.store.writers.admit(tenant.clone())).await?;
+            let waiter = self.store.writers.try_wait_for_lock();
             let request = locks.request(if waiter.is_some() { LOCK_WAIT_MS } else { 0 });
-            let (connection, answer) =
-                self.db.begin_write(&format!("{no_time_limit} {request}"), Some(permit)).await?;
+            let (connection, answer) = self
+                .store
+                .db
+                .begin_write(&format!("{no_time_limit} {request}"), Some(permit))
+                .await?;
             if decode::last(&answer, "granted")? {
                 return Ok(State::Begun(connection));
             }
@@ -84,8 +84,9 @@ impl PgTransaction {
     /// Runs a statement within the transaction on the server, which an optimistic write lacks.
     async fn run(&mut self, statement: Statement) -> Result<Vec<PgRow>> {
         if let State::NotBegun = self.state {
-            let permit = wait_for(self.db.timeout, self.writers.admit(TenantPermit::default()));
-            self.state = State::Begun(self.db.begin_write("", Some(permit.await?)).await?.0);
+            let permit =
+                wait_for(self.store.db.timeout, self.store.writers.admit(TenantPermit::default()));
+            self.state = State::Begun(self.store.db.begin_write("", Some(permit.await?)).await?.0);
         }
         match &mut self.state {
             State::Begun(connection) => connection.run(statement).await,
@@ -97,16 +98,16 @@ impl PgTransaction {
 impl Transaction for PgTransaction {
     fn lock<'a>(&'a mut self, scope: &'a Address, lock: Lock) -> StoreFuture<'a, ()> {
         Box::pin(async move {
-            let timeout = self.db.timeout;
+            let timeout = self.store.db.timeout;
             match (&self.state, lock) {
                 // Behind a pooler each statement needs a transaction, so one for all is quicker.
-                (State::NotBegun, Lock::Optimistic) if self.db.keeps_statements => {
+                (State::NotBegun, Lock::Optimistic) if self.store.db.keeps_statements => {
                     self.state = wait_for(timeout, self.begin_optimistic(scope)).await?;
                 }
                 (State::NotBegun, _) => self.state = self.begin_locked(scope, lock).await?,
                 _ => {
                     let locks = AdvisoryLocks::new(scope, lock, self.locks);
-                    let request = Statement::script(locks.request(self.db.timeout_ms()));
+                    let request = Statement::script(locks.request(self.store.db.timeout_ms()));
                     if !decode::last(&self.run(request).await?, "granted")? {
                         return Err(StoreError::Busy);
                     }
@@ -124,7 +125,7 @@ impl Transaction for PgTransaction {
     ) -> StoreFuture<'a, Option<Selected>> {
         Box::pin(async move {
             if let State::Optimistic(write) = &mut self.state {
-                return write.select(&self.db, scope, &selection).await;
+                return write.select(&self.store, scope, &selection).await;
             }
             read::selected(&self.run(read::select(scope.key(), &selection)).await?)
         })
@@ -175,7 +176,7 @@ impl Transaction for PgTransaction {
         Box::pin(async move {
             match self.state {
                 State::NotBegun => Ok(()),
-                State::Optimistic(write) => write.commit(&self.db).await,
+                State::Optimistic(write) => write.commit(&self.store).await,
                 State::Begun(connection) => connection.commit().await,
             }
         })

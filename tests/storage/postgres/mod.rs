@@ -1,5 +1,6 @@
 //! What is particular to the server.
 
+mod appends;
 mod connecting;
 mod deadlines;
 mod durability;

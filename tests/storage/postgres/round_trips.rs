@@ -65,7 +65,7 @@ async fn without_prepared_statements_a_recall_takes_four_and_a_write_six() -> Ou
 
 #[tokio::test]
 #[ignore = "needs a server: run .ci/postgres"]
-async fn a_warm_turn_takes_five() -> Outcome {
+async fn a_warm_turn_takes_four() -> Outcome {
     let db = Database::postgres().await;
     let (relay, memory) = relayed(&db).await?;
     memory.at(&scope!("acme")).document("refunds.md").replace(["A refund takes a week"]).await?;
@@ -84,7 +84,7 @@ async fn a_warm_turn_takes_five() -> Outcome {
     };
     turn().await?;
     for _ in 0..20 {
-        assert_eq!(turn().await?, [1, 1, 1, 2]);
+        assert_eq!(turn().await?, [1, 1, 1, 1]);
     }
     Ok(())
 }
