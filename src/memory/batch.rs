@@ -1,7 +1,6 @@
 //! How records become rows with ids, and are written in one transaction.
 
 use std::sync::Arc;
-use std::task::Poll;
 use std::time::Duration;
 
 use super::episode::contents;
@@ -11,7 +10,7 @@ use super::{Handle, Record, limits};
 use crate::error::{MemoryError, RecordError};
 use crate::scope::Version;
 use crate::store::backend::{Address, Detail, Key, Lock, Row, Timestamp, Transaction};
-use crate::store::{Edit, RecordId, StoreError, random};
+use crate::store::{Edit, RecordId, StoreError, random, yield_now};
 
 /// A large batch is written at most this many rows at a time, so that other tasks get a turn.
 const ROWS_AT_ONCE: usize = 1024;
@@ -146,19 +145,4 @@ impl Batch {
 
 pub(super) fn hex_id(number: u128) -> RecordId {
     format!("{number:032x}").into()
-}
-
-/// Lets other tasks run, on any executor. The in-memory store never waits, so without this a large
-/// batch would hold the thread until it was done.
-async fn yield_now() {
-    let mut yielded = false;
-    std::future::poll_fn(|context| {
-        if yielded {
-            return Poll::Ready(());
-        }
-        yielded = true;
-        context.waker().wake_by_ref();
-        Poll::Pending
-    })
-    .await;
 }

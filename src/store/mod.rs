@@ -18,6 +18,7 @@ mod scan;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod time;
+mod yielding;
 
 pub(crate) use edit::Edit;
 pub use in_memory::InMemory;
@@ -28,6 +29,7 @@ pub(crate) use revision::random;
 pub use row::RecordId;
 #[cfg(feature = "sqlite")]
 pub use sqlite::{Sqlite, SqliteOptions};
+pub(crate) use yielding::yield_now;
 
 pub(crate) use crate::error::StoreError;
 

@@ -77,7 +77,7 @@ pub trait Store: Send + Sync + 'static {
     /// Any `limit` rows of any scope that are not live at `now`, or all if there are fewer.
     fn expired(&self, now: Timestamp, limit: u32) -> StoreFuture<'_, Vec<(Address, RecordId)>>;
 
-    /// How many reads can run at once. Loading large scopes takes at most half of them.
+    /// How many reads can run at once. Loading scopes into the cache takes at most half of them.
     fn connections(&self) -> usize;
 
     /// Starts a transaction.
@@ -95,7 +95,7 @@ pub trait Store: Send + Sync + 'static {
 /// may return before it is made, and leave its error to a later call.
 pub trait Transaction: Send {
     /// Waits until no other transaction holds a lock that overlaps this one, and keeps it to the
-    /// end. A store that runs one transaction at a time has nothing to do.
+    /// end. A store that runs one transaction at a time needs only the one lock.
     fn lock<'a>(&'a mut self, scope: &'a Address, lock: Lock) -> StoreFuture<'a, ()>;
 
     /// The head of exactly `scope`, with the rows and episodes that `selection` names.

@@ -40,7 +40,7 @@ pub(super) struct Loader {
 }
 
 /// What a recall knew when it asked for a load.
-pub(super) struct Request {
+pub(super) struct LoadRequest {
     pub(super) scope: Address,
     pub(super) held: Loaded,
     /// The store's answer about `held`.
@@ -71,7 +71,7 @@ impl Loader {
     /// it before the caller began, so the caller must check which.
     pub(super) fn load(
         self: &Arc<Self>,
-        request: Request,
+        request: LoadRequest,
     ) -> impl Future<Output = Result<Loaded, MemoryError>> + use<> {
         let key = request.scope.key();
         let mut running = self.lock();
@@ -141,7 +141,7 @@ struct Flight {
 }
 
 impl Flight {
-    fn into_load(self, request: Request) -> Shared<Load> {
+    fn into_load(self, request: LoadRequest) -> Shared<Load> {
         // The load may outlive the recall that starts it, so its span is not that recall's child.
         let depth = request.scope.lineage().len();
         let span = debug_span!(parent: None, "load", depth, outcome = Empty);
@@ -154,8 +154,8 @@ impl Flight {
     }
 
     /// Reads the scope, builds its index or updates the held one, and caches the result.
-    async fn run(&self, request: Request) -> Result<Loaded, StoreError> {
-        let Request { scope, mut held, mut answer, now } = request;
+    async fn run(&self, request: LoadRequest) -> Result<Loaded, StoreError> {
+        let LoadRequest { scope, mut held, mut answer, now } = request;
         let cache = &self.loader.cache;
         let reader = self.loader.reader(&scope);
         // Another load may have ended while the request was waiting for its answer.

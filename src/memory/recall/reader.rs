@@ -13,7 +13,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use super::stats::Counter;
 use crate::search::Changes;
 use crate::store::backend::{Address, Head, Range, Revision, Row, Scan, Synced, Timestamp};
-use crate::store::{RecordId, Store, StoreError};
+use crate::store::{RecordId, Store, StoreError, yield_now};
 
 /// A page takes a few milliseconds, which is how long it can keep others from a connection.
 const PAGE_ROWS: u32 = 1024;
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
                 }
                 (Synced::Stale(head), Some(fetched)) => (head, self.catch_up(fetched, head).await?),
                 (Synced::Stale(head), None) => (head, None),
-                _ => return Err(misfit()),
+                _ => return Err(invalid_sync_answer()),
             };
             let next = match caught_up {
                 Some(fetched) => fetched,
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
         let mut levels = vec![None; self.scope.lineage().len() - 1];
         levels.push(Some(held));
         let _call = self.permits.calls.acquire().await;
-        self.store.sync(self.scope, &levels).await?.pop().ok_or_else(misfit)
+        self.store.sync(self.scope, &levels).await?.pop().ok_or_else(invalid_sync_answer)
     }
 
     async fn read_whole(&self, head: Head) -> Result<Fetched<'a>, StoreError> {
@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
                 return Ok(rows);
             }
             // A store that never has to wait would keep the executor for the whole scope.
-            tokio::task::yield_now().await;
+            yield_now().await;
         }
     }
 }
@@ -218,6 +218,6 @@ impl Deltas {
 }
 
 /// The error for a store that breaks the port's rules.
-pub(super) fn misfit() -> StoreError {
+pub(super) fn invalid_sync_answer() -> StoreError {
     StoreError::Failed("its answer to `sync` does not fit the revisions that it was given".into())
 }

@@ -8,8 +8,8 @@
 use std::sync::Arc;
 
 use super::cache::Cache;
-use super::loader::{Loaded, Loader, Request};
-use super::reader::misfit;
+use super::loader::{LoadRequest, Loaded, Loader};
+use super::reader::invalid_sync_answer;
 use super::scope_index::ScopeIndex;
 use crate::error::MemoryError;
 use crate::scope::{Scope, Version};
@@ -48,7 +48,7 @@ impl Snapshot {
             let held: Vec<_> = levels.iter().map(|level| Some(level.as_ref()?.revision)).collect();
             let answers = loader.store.sync(address, &held).await?;
             if answers.len() != levels.len() {
-                return Err(misfit().into());
+                return Err(invalid_sync_answer().into());
             }
 
             let mut loads = Vec::new();
@@ -58,7 +58,8 @@ impl Snapshot {
                     Refreshed::Ready(index) => levels[level] = index,
                     Refreshed::NeedsLoad(revision, answer) => {
                         let ancestor = scope.ancestor(level + 1)?;
-                        let request = Request { scope: Address::of(&ancestor), held, answer, now };
+                        let request =
+                            LoadRequest { scope: Address::of(&ancestor), held, answer, now };
                         loads.push((level, revision, loader.load(request)));
                     }
                 }
@@ -114,8 +115,10 @@ async fn refresh(
             return Ok(Refreshed::Ready(None));
         }
         (_, Synced::Stale(head)) => {
-            let needs_load = Refreshed::NeedsLoad(head.revision, Synced::Stale(head));
-            return Ok(cached_at(head.revision).map_or(needs_load, |it| Refreshed::Ready(Some(it))));
+            return Ok(match cached_at(head.revision) {
+                Some(index) => Refreshed::Ready(Some(index)),
+                None => Refreshed::NeedsLoad(head.revision, Synced::Stale(head)),
+            });
         }
         (Some(held), Synced::Unchanged) if !held.index.is_behind(now) => {
             return Ok(Refreshed::Ready(Some(held.clone())));
@@ -123,7 +126,7 @@ async fn refresh(
         // Nothing was written, but a memory has expired.
         (Some(held), Synced::Unchanged) => (held, held.revision, Vec::new(), Vec::new()),
         (Some(held), Synced::Delta { revision, changed, rows }) => (held, revision, changed, rows),
-        _ => return Err(misfit()),
+        _ => return Err(invalid_sync_answer()),
     };
     if let Some(index) = cached_at(revision) {
         return Ok(Refreshed::Ready(Some(index)));

@@ -1,13 +1,10 @@
 //! Transactions are all or nothing, and are ordered by their locks.
 
-use std::future::poll_fn;
-use std::task::Poll;
-
 use futures_util::future::{try_join, try_join_all};
 
 use super::fixtures::*;
 use crate::store::backend::{Address, Lock, Synced};
-use crate::store::{Edit, Store, StoreError};
+use crate::store::{Edit, Store, StoreError, yield_now};
 
 pub(super) async fn transactions_are_atomic(store: &dyn Store) -> Outcome {
     let (doomed, changed, new) = (at("acme/doomed"), at("acme/changed"), at("other"));
@@ -58,7 +55,7 @@ pub(super) async fn locks_exclude_each_other(store: &dyn Store) -> Outcome {
         let mut transaction = begin(store, locked, lock).await?;
         let mut edit = Edit::open(&mut *transaction, &counter, vec!["tally".into()]).await?;
         let tally = format!("{}|", edit.get("tally").map_or("", |row| &row.text));
-        let_others_run().await;
+        yield_now().await;
         edit.put(row("tally", &tally));
         edit.save().await?;
         Ok(transaction.commit().await?)
@@ -89,7 +86,7 @@ pub(super) async fn sync_reads_one_snapshot(store: &dyn Store) -> Outcome {
             for scope in [&tenant, &session] {
                 stage(&mut *transaction, scope, &[], vec![row("round", &round.to_string())])
                     .await?;
-                let_others_run().await;
+                yield_now().await;
             }
             transaction.commit().await?;
         }
@@ -105,23 +102,10 @@ pub(super) async fn sync_reads_one_snapshot(store: &dyn Store) -> Outcome {
             expect("two scopes that are only written together", round(0), round(2))?;
             // Unevenly, or the reader could stay in step with the writer and never meet a commit.
             if read % 3 == 0 {
-                let_others_run().await;
+                yield_now().await;
             }
         }
         Ok(())
     };
     try_join(write, read).await.map(drop)
-}
-
-/// A store that never has to wait would otherwise run each task to its end.
-async fn let_others_run() {
-    let mut yielded = false;
-    poll_fn(|context| {
-        if std::mem::replace(&mut yielded, true) {
-            return Poll::Ready(());
-        }
-        context.waker().wake_by_ref();
-        Poll::Pending
-    })
-    .await;
 }

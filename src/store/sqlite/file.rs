@@ -14,6 +14,9 @@ use super::{format, wait};
 use crate::store::StoreError;
 use crate::store::columns::LATEST_FORMAT;
 
+/// The size at which the write-ahead log is moved into the file. Writers wait meanwhile.
+const CHECKPOINT_BYTES: u32 = 32 << 20;
+
 /// Opens, creates or upgrades the store. Returns its absolute path and the connection for writing.
 pub(super) fn open(path: &Path, timeout: Duration) -> Result<(PathBuf, Connection)> {
     refuse_special_name(path)?;
@@ -98,11 +101,17 @@ fn make_durable(db: &Connection) -> Result<()> {
 
 fn configure_writer(db: &Connection, path: &Path) -> Result<()> {
     make_durable(db)?;
+    // A commit logs each page that it changed, whole, and a short message changes about six. So half
+    // the usual size is half the work. A file that has tables already keeps its own.
+    db.pragma_update(None, "page_size", 2048)?;
     // With a write-ahead log, readers and the writer never wait for each other.
     let mode: String = db.query_row("PRAGMA journal_mode = WAL", [], |row| row.get(0))?;
     if mode != "wal" {
         return Err(cannot_open(path, io::Error::other("it cannot have a write-ahead log here")));
     }
+    // A checkpoint copies a page once, however often it was logged. So a longer log is less work.
+    let page_size: u32 = db.pragma_query_value(None, "page_size", |row| row.get(0))?;
+    db.pragma_update(None, "wal_autocheckpoint", CHECKPOINT_BYTES / page_size)?;
     Ok(db.execute_batch(
         "-- Otherwise the log stays as large as the largest import.
          PRAGMA journal_size_limit = 67108864;

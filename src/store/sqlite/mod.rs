@@ -1,17 +1,20 @@
 //! A store in one SQLite file.
 //!
-//! Reads take a connection from `readers`. A write goes from its `transaction` through the queue in
-//! `writer` to one thread, where it is a `member` of a `group` that shares a commit. The SQL is in
-//! `read`, `rows`, `sync` and `write`, and the tables are in `schema.sql`.
+//! Reads take a connection from `readers`. All writes go through the one thread in `writer`. Most
+//! are `optimistic`, and share a commit in a `group`. The others are `locked`, and run alone. The SQL
+//! is in `read`, `rows`, `sync` and `write`, and the tables are in `schema.sql`.
 
 mod error;
 mod file;
 mod format;
 mod group;
-mod member;
+mod locked;
+mod meter;
+mod optimistic;
 mod purge;
 mod read;
 mod readers;
+mod reply;
 mod rows;
 mod sync;
 #[cfg(test)]
@@ -31,7 +34,6 @@ use blocking::unblock;
 
 use self::error::boxed;
 use self::readers::Readers;
-use self::sync::Allowance;
 use self::transaction::SqliteTransaction;
 use self::writer::Writer;
 use super::backend::{
@@ -95,11 +97,6 @@ impl Sqlite {
     pub fn options() -> SqliteOptions {
         SqliteOptions { timeout: Duration::from_secs(30) }
     }
-
-    /// The usual answer takes less time than handing the question to another thread.
-    fn sync_inline(&self, scope: &Address, held: &[Option<Revision>]) -> Option<Vec<Synced>> {
-        self.readers.try_inline(|db| sync::sync(db, scope, held, &Allowance::inline()))
-    }
 }
 
 impl fmt::Debug for Sqlite {
@@ -145,13 +142,8 @@ impl Store for Sqlite {
         scope: &'a Address,
         held: &'a [Option<Revision>],
     ) -> StoreFuture<'a, Vec<Synced>> {
-        boxed(async move {
-            if let Some(synced) = self.sync_inline(scope, held) {
-                return Ok(synced);
-            }
-            let (scope, held) = (scope.clone(), held.to_vec());
-            self.readers.run(move |db| sync::sync(db, &scope, &held, &Allowance::unlimited())).await
-        })
+        let (scope, held) = (scope.clone(), held.to_vec());
+        boxed(self.readers.run_metered(move |db, meter| sync::sync(db, &scope, &held, meter)))
     }
 
     fn changed<'a>(
@@ -165,15 +157,15 @@ impl Store for Sqlite {
 
     fn get<'a>(&'a self, scope: &'a Address, id: &'a RecordId) -> StoreFuture<'a, Option<Row>> {
         let (key, id) = (scope.key(), id.clone());
-        boxed(self.readers.run(move |db| match read::head(db, key)? {
-            Some((scope, _)) => rows::get(db, scope, &id),
+        boxed(self.readers.run_page(move |db, meter| match read::head(db, key)? {
+            Some((scope, _)) => rows::get(db, scope, &id, meter),
             None => Ok(None),
         }))
     }
 
     fn scan<'a>(&'a self, scope: &'a Address, scan: Scan) -> StoreFuture<'a, Scanned> {
         let key = scope.key();
-        boxed(self.readers.run(move |db| rows::scan(db, key, &scan)))
+        boxed(self.readers.run_page(move |db, meter| rows::scan(db, key, &scan, meter)))
     }
 
     fn episodes<'a>(
@@ -211,7 +203,7 @@ impl Store for Sqlite {
     }
 
     fn begin(&self) -> StoreFuture<'_, Box<dyn Transaction>> {
-        Box::pin(ready(Ok(Box::new(SqliteTransaction::new(self.writer.clone())) as _)))
+        Box::pin(ready(Ok(Box::new(SqliteTransaction::new(self.clone())) as _)))
     }
 
     fn purge(&self) -> StoreFuture<'_, ()> {

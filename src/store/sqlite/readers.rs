@@ -11,7 +11,9 @@ use blocking::unblock;
 use rusqlite::Connection;
 
 use super::error::Result;
+use super::meter::Meter;
 use super::{file, wait, write};
+use crate::store::yield_now;
 
 pub(super) struct Readers {
     path: Arc<Path>,
@@ -35,10 +37,35 @@ impl Readers {
         self.slots.len()
     }
 
-    /// Reads one snapshot on this thread, unless that takes waiting or fails in any way.
-    pub(super) fn try_inline<T>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Option<T> {
+    /// Reads one snapshot on this thread if that is little work, and otherwise on the thread pool.
+    /// The usual read takes less time than handing it to another thread.
+    pub(super) async fn run_metered<T: Send + 'static>(
+        &self,
+        read: impl Fn(&Connection, &Meter) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        match self.try_inline(&read) {
+            Some(answer) => Ok(answer),
+            None => self.run(move |db| read(db, &Meter::unlimited())).await,
+        }
+    }
+
+    /// Like [`run_metered`](Self::run_metered), for a read that callers repeat in a loop, as an
+    /// export does. Other tasks get a turn each time.
+    pub(super) async fn run_page<T: Send + 'static>(
+        &self,
+        read: impl Fn(&Connection, &Meter) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        yield_now().await;
+        self.run_metered(read).await
+    }
+
+    /// Reads one snapshot on this thread, unless that takes waiting or much work, or fails.
+    pub(super) fn try_inline<T>(
+        &self,
+        read: impl FnOnce(&Connection, &Meter) -> Result<T>,
+    ) -> Option<T> {
         let slot = self.own_slot_first().find_map(|slot| slot.try_lock())?;
-        in_snapshot(slot.as_ref()?, read).ok()
+        in_snapshot(slot.as_ref()?, |db| read(db, &Meter::inline())).ok()
     }
 
     /// Reads one snapshot on the thread pool.

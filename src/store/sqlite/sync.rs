@@ -1,67 +1,30 @@
 //! The change log, and the freshness check that every recall makes.
 
-use std::cell::Cell;
-
 use rusqlite::Connection;
 
 use super::error::Result;
+use super::meter::Meter;
 use super::read::{self, ScopeNumber};
 use super::rows;
-use crate::store::backend::{Address, Changed, Key, LogEntry, Revision, Row, Synced};
-use crate::store::{RecordId, StoreError};
-
-/// How much more a call may read, in bytes, before it gives up as [`StoreError::Busy`].
-pub(super) struct Allowance(Cell<u64>);
-
-impl Allowance {
-    /// A look-up takes about as long as copying this many bytes.
-    const LOOKUP: u64 = 2 << 10;
-
-    /// About a tenth of a millisecond, which an executor can spare.
-    pub(super) fn inline() -> Self {
-        Self(Cell::new(128 << 10))
-    }
-
-    pub(super) fn unlimited() -> Self {
-        Self(Cell::new(u64::MAX))
-    }
-
-    fn spend(&self, bytes: u64) -> Result<()> {
-        self.0.set(self.0.get().checked_sub(bytes).ok_or(StoreError::Busy)?);
-        Ok(())
-    }
-
-    fn spend_on_lookups(&self, lookups: u64) -> Result<()> {
-        self.spend(lookups * Self::LOOKUP)
-    }
-
-    fn spend_on_row(&self, row: &Row) -> Result<()> {
-        let vector = row.vector.as_ref().map_or(0, |vector| size_of_val(&*vector.values));
-        self.spend(row.bytes() + vector as u64)
-    }
-}
+use crate::store::StoreError;
+use crate::store::backend::{Address, Changed, Key, LogEntry, Revision, Synced};
 
 pub(super) fn sync(
     db: &Connection,
     scope: &Address,
     held: &[Option<Revision>],
-    allowance: &Allowance,
+    meter: &Meter,
 ) -> Result<Vec<Synced>> {
-    allowance.spend_on_lookups(held.len() as u64)?;
+    meter.charge_queries(held.len() as u64)?;
     let level = |(&key, &held)| {
         let Some((scope, head)) = read::head(db, key)? else {
             return Ok(Synced::Absent);
         };
         let log = |held: Revision| {
-            allowance.spend_on_lookups(head.revision.sequence - held.sequence)?;
+            meter.charge_queries(head.revision.sequence - held.sequence)?;
             log_page(db, scope, held, head.revision)
         };
-        let row = |id: &RecordId| {
-            let row = rows::get(db, scope, id)?;
-            row.iter().try_for_each(|row| allowance.spend_on_row(row))?;
-            Ok(row)
-        };
-        Synced::choose(head, held, log, row)
+        Synced::choose(head, held, log, |id| rows::get(db, scope, id, meter))
     };
     scope.lineage().iter().zip(held).map(level).collect()
 }

@@ -1,12 +1,15 @@
 //! What can only be seen from the store's own connections.
 
+use futures_util::FutureExt;
+use futures_util::future::join_all;
 use rusqlite::Connection;
 
+use super::meter::Meter;
 use super::*;
 use crate::Memory;
 use crate::scope::{Scope, V0};
 use crate::store::Edit;
-use crate::store::backend::Lock;
+use crate::store::backend::{Lock, Range, Selection};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
@@ -31,9 +34,14 @@ fn at(path: &str) -> Address {
 }
 
 /// Begins a write of one scope's note, and leaves it uncommitted.
-async fn stage(store: &Sqlite, path: &str, text: &str) -> Result<Box<dyn Transaction>, StoreError> {
+async fn stage(
+    store: &Sqlite,
+    lock: Lock,
+    path: &str,
+    text: &str,
+) -> Result<Box<dyn Transaction>, StoreError> {
     let mut transaction = store.begin().await?;
-    transaction.lock(&at(path), Lock::Scope).await?;
+    transaction.lock(&at(path), lock).await?;
     put(&mut *transaction, path, text).await?;
     Ok(transaction)
 }
@@ -45,18 +53,14 @@ async fn put(transaction: &mut dyn Transaction, path: &str, text: &str) -> Resul
     edit.save().await
 }
 
-/// Stages a note in each of the scopes `a`, `b` and `c`, all in one group.
-async fn group(store: &Sqlite, texts: [&str; 3]) -> Result<[Box<dyn Transaction>; 3], StoreError> {
-    let mut blocker = store.begin().await?;
-    blocker.scopes(&at("a")).await?;
-    let (a, b, c, ()) = tokio::join!(
-        biased;
-        stage(store, "a", texts[0]),
-        stage(store, "b", texts[1]),
-        stage(store, "c", texts[2]),
-        async { drop(blocker) },
-    );
-    Ok([a?, b?, c?])
+/// Commits `writes` in one group.
+async fn commit_together(
+    store: &Sqlite,
+    writes: Vec<Box<dyn Transaction>>,
+) -> Result<Vec<Result<(), StoreError>>, StoreError> {
+    let blocker = stage(store, Lock::Root, "blocker", "never committed").await?;
+    let commits = join_all(writes.into_iter().map(|write| write.commit()));
+    Ok(tokio::join!(biased; commits, async { drop(blocker) }).0)
 }
 
 async fn notes(store: &Sqlite) -> Result<String, StoreError> {
@@ -71,12 +75,15 @@ async fn notes(store: &Sqlite) -> Result<String, StoreError> {
 async fn a_write_that_fills_the_database_fails_alone() -> Outcome {
     let folder = tempfile::tempdir()?;
     let store = Sqlite::open(folder.path().join("memory.db")).await?;
-    stage(&store, "b", "old").await?.commit().await?;
+    stage(&store, Lock::Scope, "b", "old").await?.commit().await?;
     store.writer.maintain(|db| Ok(db.pragma_update(None, "max_page_count", 50)?)).await.unwrap();
 
-    let [a, b, c] = group(&store, ["first", &"large".repeat(100_000), "last"]).await?;
-    let outcomes = tokio::join!(a.commit(), b.commit(), c.commit());
-    assert!(matches!(outcomes, (Ok(()), Err(StoreError::Full(_)), Ok(()))), "{outcomes:?}");
+    let mut writes = Vec::new();
+    for (path, text) in [("a", "first"), ("b", &"large".repeat(100_000)), ("c", "last")] {
+        writes.push(stage(&store, Lock::Optimistic, path, text).await?);
+    }
+    let outcomes = commit_together(&store, writes).await?;
+    assert!(matches!(outcomes[..], [Ok(()), Err(StoreError::Full(_)), Ok(())]), "{outcomes:?}");
     assert_eq!(notes(&store).await?, "first old last");
     Ok(())
 }
@@ -85,8 +92,13 @@ async fn a_write_that_fills_the_database_fails_alone() -> Outcome {
 async fn a_write_that_is_dropped_or_stalls_holds_back_no_other() -> Outcome {
     let folder = tempfile::tempdir()?;
     let store = Sqlite::open(folder.path().join("memory.db")).await?;
-    let [stalled, dropped, prompt] = group(&store, ["stalled", "dropped", "prompt"]).await?;
-    drop(dropped);
+    let stalled = stage(&store, Lock::Optimistic, "a", "stalled").await?;
+    let dropped = stage(&store, Lock::Optimistic, "b", "dropped").await?;
+    let prompt = stage(&store, Lock::Optimistic, "c", "prompt").await?;
+
+    let blocker = stage(&store, Lock::Root, "blocker", "never committed").await?;
+    assert!(dropped.commit().now_or_never().is_none(), "it is dropped in the queue");
+    drop(blocker);
     prompt.commit().await?;
     assert_eq!(notes(&store).await?, "- - prompt");
     stalled.commit().await?;
@@ -95,16 +107,54 @@ async fn a_write_that_is_dropped_or_stalls_holds_back_no_other() -> Outcome {
 }
 
 #[tokio::test]
-async fn a_write_that_starts_again_never_builds_on_an_old_read() -> Outcome {
+async fn a_write_never_builds_on_an_old_read() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("memory.db");
+    let (store, other_process) = (Sqlite::open(&path).await?, Sqlite::open(&path).await?);
+    let mut writes = Vec::new();
+    for (path, text) in [("a", "first"), ("a", "second"), ("b", "late"), ("c", "alone")] {
+        writes.push(stage(&store, Lock::Optimistic, path, text).await?);
+    }
+    stage(&other_process, Lock::Optimistic, "b", "meanwhile").await?.commit().await?;
+
+    let outcomes = commit_together(&store, writes).await?;
+    let conflicts = outcomes.iter().map(|outcome| matches!(outcome, Err(StoreError::Conflict)));
+    assert_eq!(Vec::from_iter(conflicts), [false, true, true, false]);
+    assert_eq!(notes(&store).await?, "first meanwhile alone");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_write_waits_for_one_locked_transaction_and_not_for_a_queue_of_them() -> Outcome {
     let folder = tempfile::tempdir()?;
     let store = Sqlite::open(folder.path().join("memory.db")).await?;
-    let [mut a, b, c] = group(&store, ["a", "late", "c"]).await?;
-    c.commit().await?;
-    // This stands for another process that gets the file before `b` has it again.
-    put(&mut *a, "b", "meanwhile").await?;
-    a.commit().await?;
-    assert!(matches!(b.commit().await, Err(StoreError::Conflict)));
-    assert_eq!(notes(&store).await?, "a meanwhile c");
+    let running = stage(&store, Lock::Scope, "a", "running").await?;
+    let mut queued = Box::pin(stage(&store, Lock::Scope, "a", "queued"));
+    assert!((&mut queued).now_or_never().is_none());
+
+    // `queued` is not polled meanwhile, so it would keep the lock if it came first.
+    let neighbour = stage(&store, Lock::Optimistic, "b", "neighbour").await?;
+    let (neighbour, running) = tokio::join!(biased; neighbour.commit(), running.commit());
+    neighbour.and(running)?;
+    queued.await?.commit().await?;
+    assert_eq!(notes(&store).await?, "queued neighbour -");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_job_that_has_started_outlasts_the_deadline() -> Outcome {
+    let (mut reply, receipt) = reply::channel();
+    assert!(reply.start());
+    let finish = async {
+        tokio::time::sleep(Duration::from_millis(50)).await;
+        reply.finish(Ok("done"));
+    };
+    let (outcome, ()) = tokio::join!(receipt.outcome(Duration::ZERO), finish);
+    assert_eq!(outcome.unwrap(), "done");
+
+    let (mut reply, receipt) = reply::channel::<()>();
+    assert!(receipt.outcome(Duration::ZERO).await.unwrap_err().is_busy());
+    assert!(!reply.start(), "its caller was told that nothing has changed");
     Ok(())
 }
 
@@ -113,15 +163,15 @@ async fn a_write_that_is_left_idle_is_ended() -> Outcome {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("memory.db");
     let store = Sqlite::options().timeout(Duration::from_secs(1)).open(&path).await?;
-    let idle = stage(&store, "a", "idle").await?;
-    stage(&Sqlite::open(&path).await?, "b", "next").await?.commit().await?;
+    let idle = stage(&store, Lock::Scope, "a", "idle").await?;
+    stage(&Sqlite::open(&path).await?, Lock::Scope, "b", "next").await?.commit().await?;
     assert!(matches!(idle.commit().await, Err(StoreError::TimedOut(_))));
     assert_eq!(notes(&store).await?, "- next -");
     Ok(())
 }
 
 #[tokio::test]
-async fn only_a_small_sync_runs_on_the_executor() -> Outcome {
+async fn only_a_small_read_runs_on_the_executor() -> Outcome {
     let folder = tempfile::tempdir()?;
     let store = Sqlite::open(folder.path().join("memory.db")).await?;
     let here = Memory::<V0>::new(store.clone()).at(&Scope::<V0>::parse("acme")?);
@@ -137,7 +187,20 @@ async fn only_a_small_sync_runs_on_the_executor() -> Outcome {
         let held = [Some(store.heads(None, None, 1).await?[0].1.revision)];
         here.remember_all(texts).await?;
         let answer = store.sync(&at("acme"), &held).await?;
-        assert_eq!(store.sync_inline(&at("acme"), &held), is_inline.then_some(answer));
+        let inline =
+            store.readers.try_inline(|db, meter| sync::sync(db, &at("acme"), &held, meter));
+        assert_eq!(inline, is_inline.then_some(answer));
+
+        let (key, after) = (at("acme").key(), held[0].map_or(0, |held| held.sequence));
+        let range = Range::Written { after, kind: None };
+        let scan = Scan { range, live_at: None, vectors: true, rows: 1000, bytes: 1 << 20 };
+        let page = store.readers.try_inline(|db, meter| rows::scan(db, key, &scan, meter));
+        assert_eq!(page.is_some(), is_inline);
+
+        let ids = store.scan(&at("acme"), scan).await?.rows.into_iter().map(|row| row.id).collect();
+        let selection = Selection { ids, ..Selection::default() };
+        let found = store.readers.try_inline(|db, meter| rows::select(db, key, &selection, meter));
+        assert_eq!(found.is_some(), is_inline);
     }
     Ok(())
 }
@@ -152,7 +215,7 @@ fn io_bytes(counter: &str) -> u64 {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_page_reads_little_of_a_large_scope() -> Outcome {
-    use crate::store::backend::{Detail, Episode, Range, Selection};
+    use crate::store::backend::{Detail, Episode};
 
     let folder = tempfile::tempdir()?;
     let store = Sqlite::open(folder.path().join("memory.db")).await?;
@@ -185,16 +248,22 @@ async fn a_page_reads_little_of_a_large_scope() -> Outcome {
                 db,
                 key,
                 &Scan { range, live_at: None, vectors: true, rows: 5, bytes: 9999 },
+                &Meter::unlimited(),
             )?;
         }
         let (digests, topic) = (vec![Key::of_text("3")], Some("6".into()));
-        rows::select(db, key, &Selection { digests, topic, ..Selection::default() })?;
+        rows::select(
+            db,
+            key,
+            &Selection { digests, topic, ..Selection::default() },
+            &Meter::unlimited(),
+        )?;
         let epoch = Timestamp::from_micros(0);
         read::episodes(db, key, MemoryKind::Part, epoch, Some((epoch, 5000)), 5)?;
         Ok(io_bytes("rchar: ") - before)
     });
-    let pages = reads.await.unwrap() / 4096;
-    assert!((5..50).contains(&pages), "{pages} pages of over 1,000 were read");
+    let pages = reads.await.unwrap() / 2048;
+    assert!((5..70).contains(&pages), "{pages} pages of over 2,000 were read");
     Ok(())
 }
 
@@ -213,10 +282,10 @@ async fn an_erase_that_outgrows_the_page_cache_writes_each_page_about_once() -> 
         let pages: u32 = db.query_row("PRAGMA page_count", [], |row| row.get(0))?;
         db.pragma_update(None, "cache_size", pages / 4)?;
         let before = io_bytes("wchar: ");
-        super::group::begin(db)?;
+        write::begin(db)?;
         write::erase(db, at("acme").key())?;
         db.execute_batch("COMMIT")?;
-        Ok((io_bytes("wchar: ") - before, u64::from(pages) * 4096))
+        Ok((io_bytes("wchar: ") - before, u64::from(pages) * 2048))
     });
     let (written, size) = erase.await.unwrap();
     assert!(written < 3 * size, "{written} bytes were written to erase {size}");

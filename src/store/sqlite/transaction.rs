@@ -1,129 +1,81 @@
-//! A transaction as its caller sees it: steps that are sent to the writing thread.
+//! The port's transaction, which is optimistic or locked, as its first lock asks.
 
-use std::future::ready;
-use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use rusqlite::Connection;
-use tokio::sync::oneshot;
 
-use super::error::{Failure, Result, boxed};
-use super::member::{Member, Query, Step};
-use super::writer::{Writer, stopped};
-use super::{read, rows, wait, write};
+use super::error::{Result, boxed};
+use super::group::Change;
+use super::locked::Locked;
+use super::meter::Meter;
+use super::optimistic::Optimistic;
+use super::{Sqlite, read, rows, write};
 use crate::store::backend::{
     Address, Key, Lock, Selected, Selection, StoreFuture, Transaction, Update,
 };
 use crate::store::{RecordId, StoreError};
 
+/// However short the timeout, a write may be idle for this long before it is ended.
+const MIN_IDLE: Duration = Duration::from_secs(1);
+
 pub(super) struct SqliteTransaction {
-    /// Declared before `writer`, whose drop waits for a thread that may be waiting for a step.
-    running: Option<Running>,
-    writer: Arc<Writer>,
-    locks: Locks,
+    /// Declared before `store`, whose drop waits for a thread that may be waiting for a step.
+    state: State,
+    store: Sqlite,
 }
 
-/// The writing thread takes the lock on the whole file. These only say who may share a commit.
-#[derive(Clone, Copy, PartialEq)]
-enum Locks {
-    None,
-    One(Key),
-    Wider,
-}
-
-struct Running {
-    steps: mpsc::Sender<Step>,
-    outcome: Option<oneshot::Receiver<Result<()>>>,
-}
-
-impl Running {
-    fn send(&self, step: Step) {
-        // If the thread has ended the transaction, `outcome` says why.
-        let _ = self.steps.send(step);
-    }
-
-    async fn outcome(&mut self) -> Result<()> {
-        let ended = || StoreError::failed("an earlier step of this transaction failed");
-        self.outcome.take().ok_or_else(ended)?.await.map_err(|_| stopped())?
-    }
-
-    async fn failure(&mut self) -> Failure {
-        self.outcome().await.err().unwrap_or_else(stopped)
-    }
+enum State {
+    NotBegun,
+    Optimistic(Optimistic),
+    Locked(Locked),
 }
 
 impl SqliteTransaction {
-    pub(super) fn new(writer: Arc<Writer>) -> Self {
-        Self { running: None, writer, locks: Locks::None }
+    pub(super) fn new(store: Sqlite) -> Self {
+        Self { state: State::NotBegun, store }
     }
 
-    /// Runs `query` in the transaction. It reads the one `scope`, if that is given.
-    async fn query<T: Send + 'static>(
+    /// The one lock is on the whole file, so a transaction takes it once.
+    async fn locked(&mut self, lock: Lock) -> Result<&mut Locked> {
+        if let State::NotBegun = self.state {
+            // A write to one scope waits for nothing between its steps, so one that stays silent is
+            // no longer polled. An import may well be waiting for its input.
+            let writer = &self.store.writer;
+            let max_idle =
+                if lock == Lock::Root { Duration::MAX } else { writer.timeout().max(MIN_IDLE) };
+            self.state = State::Locked(Locked::begin(writer, max_idle).await?);
+        }
+        match &mut self.state {
+            State::Locked(locked) => Ok(locked),
+            State::NotBegun | State::Optimistic(_) => Err(StoreError::Conflict.into()),
+        }
+    }
+
+    fn query<T: Send + 'static>(
         &mut self,
-        scope: Option<Key>,
         query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let (reply, answer) = oneshot::channel();
-        let query = Box::new(|db: &Connection| query(db).map(|found| drop(reply.send(found))));
-        let running = match &mut self.running {
-            Some(running) => {
-                running.send(Step::Query(scope, query));
-                running
-            }
-            None => self.running.insert(self.start(scope, query).await?),
-        };
-        match answer.await {
-            Ok(found) => Ok(found),
-            Err(_) => Err(running.failure().await),
-        }
+    ) -> StoreFuture<'_, T> {
+        boxed(async { self.locked(Lock::Root).await?.query(query).await })
     }
 
-    /// Queues the transaction with its first query, and waits until that begins.
-    async fn start(&self, scope: Option<Key>, query: Query) -> Result<Running> {
-        let ((steps, next_steps), (finish, outcome)) = (mpsc::channel(), oneshot::channel());
-        let (begin, begun) = oneshot::channel();
-        let mut running = Running { steps, outcome: Some(outcome) };
-        let first = Box::new(|db: &Connection| {
-            let _ = begin.send(());
-            query(db)
-        });
-        running.send(Step::Query(scope, first));
-
-        // A group answers its first queries together, so each must read what only it may change.
-        let shared = scope.filter(|&scope| self.locks == Locks::One(scope));
-        self.writer.enqueue(Member::new(shared, next_steps, finish))?;
-        match wait::within(self.writer.timeout(), begun).await? {
-            Ok(()) => Ok(running),
-            Err(_) => Err(running.failure().await),
-        }
-    }
-
-    /// Sends a step that has no answer. If it fails, the next query or the commit does.
-    async fn send(&mut self, step: Step) -> Result<&mut Running> {
-        let running = match self.running.take() {
-            Some(running) => running,
-            None => self.start(None, Box::new(|_| Ok(()))).await?,
-        };
-        let running = self.running.insert(running);
-        running.send(step);
-        Ok(running)
-    }
-
-    /// Changes hardly pile up in the channel, since each is worked out from a query's answer.
     fn change(
         &mut self,
-        change: impl Fn(&Connection) -> Result<()> + Send + 'static,
+        change: impl FnOnce(&Connection) -> Result<()> + Send + 'static,
     ) -> StoreFuture<'_, ()> {
-        boxed(async move { self.send(Step::Change(Box::new(change))).await.map(drop) })
+        boxed(async { self.locked(Lock::Root).await.map(|locked| locked.change(change)) })
     }
 }
 
 impl Transaction for SqliteTransaction {
     fn lock<'a>(&'a mut self, scope: &'a Address, lock: Lock) -> StoreFuture<'a, ()> {
-        self.locks = match (self.locks, lock) {
-            (Locks::None, Lock::Scope | Lock::Optimistic) => Locks::One(scope.key()),
-            _ => Locks::Wider,
-        };
-        Box::pin(ready(Ok(())))
+        boxed(async move {
+            if let (State::NotBegun, Lock::Optimistic) = (&self.state, lock) {
+                let readers = self.store.readers.clone();
+                self.state = State::Optimistic(Optimistic::new(readers, scope.clone()));
+                return Ok(());
+            }
+            self.locked(lock).await.map(drop)
+        })
     }
 
     fn select<'a>(
@@ -131,15 +83,20 @@ impl Transaction for SqliteTransaction {
         scope: &'a Address,
         selection: Selection,
     ) -> StoreFuture<'a, Option<Selected>> {
-        let key = scope.key();
-        boxed(self.query(Some(key), move |db| rows::select(db, key, &selection)))
+        Box::pin(async move {
+            if let State::Optimistic(write) = &mut self.state {
+                return Ok(write.select(scope, selection).await?);
+            }
+            let key = scope.key();
+            self.query(move |db| rows::select(db, key, &selection, &Meter::unlimited())).await
+        })
     }
 
     fn scopes<'a>(&'a mut self, within: &'a Address) -> StoreFuture<'a, Vec<Address>> {
         let top = within.key();
-        boxed(self.query(None, move |db| {
+        self.query(move |db| {
             Ok(read::subtree(db, top)?.into_iter().map(|(_, address)| address).collect())
-        }))
+        })
     }
 
     fn rename<'a>(
@@ -153,28 +110,49 @@ impl Transaction for SqliteTransaction {
     }
 
     fn copies(&mut self, key: Key) -> StoreFuture<'_, Vec<(Address, RecordId)>> {
-        boxed(self.query(None, move |db| read::copies(db, key)))
+        self.query(move |db| read::copies(db, key))
     }
 
     fn apply(&mut self, update: Update) -> StoreFuture<'_, ()> {
-        self.change(move |db| write::apply(db, &update))
+        Box::pin(async move {
+            if let State::Optimistic(write) = &mut self.state {
+                return Ok(write.change(update.scope.clone(), Change::Apply(Box::new(update)))?);
+            }
+            let apply = move |db: &Connection| {
+                let (number, _) = read::head(db, update.scope.key())?.unzip();
+                write::apply(db, number, &update)
+            };
+            self.change(apply).await
+        })
     }
 
     fn clear<'a>(&'a mut self, scope: &'a Address) -> StoreFuture<'a, ()> {
         let scope = scope.clone();
-        self.change(move |db| write::clear(db, &scope))
+        Box::pin(async move {
+            if let State::Optimistic(write) = &mut self.state {
+                return Ok(write.change(scope, Change::Clear)?);
+            }
+            self.change(move |db| write::clear(db, &scope)).await
+        })
     }
 
     fn erase<'a>(&'a mut self, scope: &'a Address) -> StoreFuture<'a, u64> {
         let top = scope.key();
-        Box::pin(async move {
-            let rows = self.query(None, move |db| read::subtree_rows(db, top)).await?;
-            self.change(move |db| write::erase(db, top)).await?;
-            Ok(rows)
+        self.query(move |db| {
+            let rows = read::subtree_rows(db, top)?;
+            write::erase(db, top).map(|()| rows)
         })
     }
 
-    fn commit(mut self: Box<Self>) -> StoreFuture<'static, ()> {
-        boxed(async move { self.send(Step::Commit).await?.outcome().await })
+    fn commit(self: Box<Self>) -> StoreFuture<'static, ()> {
+        boxed(async move {
+            // Moved whole, so that `state` is dropped before `store` if this future is.
+            let this = *self;
+            match this.state {
+                State::NotBegun => Ok(()),
+                State::Optimistic(write) => write.commit(&this.store.writer).await,
+                State::Locked(locked) => locked.commit().await,
+            }
+        })
     }
 }

@@ -11,17 +11,25 @@ use super::error::Result;
 use crate::store::StoreError;
 
 /// The time between two tries for a lock that another connection holds.
-pub(super) const PAUSE: Duration = Duration::from_millis(1);
+const PAUSE: Duration = Duration::from_millis(1);
 
 /// Blocks the thread and repeats `attempt` while the file is busy, for up to `timeout`.
 ///
 /// SQLite's own busy handler is not called for every lock. It also backs off to 100 ms, which lets
 /// one busy process starve the others.
-pub(super) fn retry<T>(timeout: Duration, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+pub(super) fn retry<T>(timeout: Duration, attempt: impl FnMut() -> Result<T>) -> Result<T> {
     let start = Instant::now();
+    retry_while(|| start.elapsed() < timeout, attempt)
+}
+
+/// Like [`retry`], for as long as `has_time`.
+pub(super) fn retry_while<T>(
+    has_time: impl Fn() -> bool,
+    mut attempt: impl FnMut() -> Result<T>,
+) -> Result<T> {
     loop {
         match attempt() {
-            Err(failure) if failure.is_busy() && start.elapsed() < timeout => thread::sleep(PAUSE),
+            Err(failure) if failure.is_busy() && has_time() => thread::sleep(PAUSE),
             outcome => return outcome,
         }
     }

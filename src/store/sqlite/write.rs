@@ -1,9 +1,10 @@
-//! The statements that change the tables.
+//! The statements of a transaction that writes.
 
 use rusqlite::{Connection, Params, params};
 
 use super::error::Result;
 use super::read::{self, ScopeNumber};
+use super::wait;
 use crate::store::StoreError;
 use crate::store::backend::{Address, EpisodeHead, Head, Key, Row, Timestamp, Update};
 use crate::store::columns::{self, DetailColumns, kind_code};
@@ -13,8 +14,33 @@ pub(super) fn execute(db: &Connection, sql: &str, params: impl Params) -> Result
     Ok(())
 }
 
-pub(super) fn apply(db: &Connection, update: &Update) -> Result<()> {
-    let scope = set_head(db, &update.scope, update.head)?;
+/// Takes the file's write lock, or fails at once.
+pub(super) fn begin(db: &Connection) -> Result<()> {
+    roll_back(db)?;
+    execute(db, "BEGIN IMMEDIATE", [])
+}
+
+/// Tries for the file's write lock for as long as the caller, who keeps the deadline, still waits.
+pub(super) fn begin_while(db: &Connection, is_awaited: impl Fn() -> bool) -> Result<()> {
+    wait::retry_while(is_awaited, || begin(db))
+}
+
+/// Ends the transaction, so that the lock is free by the time that a caller hears the outcome.
+pub(super) fn commit_if_ok<T>(db: &Connection, outcome: Result<T>) -> Result<T> {
+    let outcome = outcome.and_then(|answer| execute(db, "COMMIT", []).map(|()| answer));
+    // The first error is the one worth reporting. The next `begin` tries the rollback again.
+    let _ = roll_back(db);
+    outcome
+}
+
+/// After some errors, SQLite has rolled back by itself.
+fn roll_back(db: &Connection) -> Result<()> {
+    if db.is_autocommit() { Ok(()) } else { execute(db, "ROLLBACK", []) }
+}
+
+/// `number` is that of the update's scope, if it has rows.
+pub(super) fn apply(db: &Connection, number: Option<ScopeNumber>, update: &Update) -> Result<()> {
+    let scope = set_head(db, number, &update.scope, update.head)?;
     for id in &update.delete {
         execute(db, "DELETE FROM memories WHERE scope = ? AND id = ?", (scope, id.as_str()))?;
         execute(db, "DELETE FROM origins WHERE scope = ? AND id = ?", (scope, id.as_str()))?;
@@ -22,8 +48,9 @@ pub(super) fn apply(db: &Connection, update: &Update) -> Result<()> {
     insert(db, scope, &update.insert)?;
     update.episodes.iter().try_for_each(|head| set_episode(db, scope, head))?;
 
-    let floor = update.log_floor.cast_signed();
-    execute(db, "DELETE FROM log WHERE scope = ? AND sequence < ?", (scope, floor))?;
+    if let floor @ 1.. = update.log_floor.cast_signed() {
+        execute(db, "DELETE FROM log WHERE scope = ? AND sequence < ?", (scope, floor))?;
+    }
     if let Some(entry) = &update.log {
         let ids = serde_json::to_string(&entry.ids).map_err(StoreError::failed)?;
         let values = (scope, entry.base.sequence.cast_signed(), entry.base.token, ids);
@@ -32,11 +59,16 @@ pub(super) fn apply(db: &Connection, update: &Update) -> Result<()> {
     Ok(())
 }
 
-fn set_head(db: &Connection, address: &Address, head: Head) -> Result<ScopeNumber> {
+fn set_head(
+    db: &Connection,
+    number: Option<ScopeNumber>,
+    address: &Address,
+    head: Head,
+) -> Result<ScopeNumber> {
     let (key, Head { revision, .. }) = (address.key(), head);
     let [sequence, rows, bytes, unembedded] =
         [revision.sequence, head.rows, head.bytes, head.unembedded].map(u64::cast_signed);
-    if let Some((scope, _)) = read::head(db, key)? {
+    if let Some(scope) = number {
         let sql = "UPDATE heads SET sequence = ?, token = ?, rows = ?, bytes = ?, unembedded = ?
                    WHERE scope = ?";
         execute(db, sql, (sequence, revision.token, rows, bytes, unembedded, scope))?;

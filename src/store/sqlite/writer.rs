@@ -1,25 +1,27 @@
 //! The thread that owns the one writing connection, and the queue in front of it.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use rusqlite::Connection;
-use tokio::sync::oneshot;
 
-use super::error::{Failure, Result};
-use super::member::Member;
-use super::{group, wait};
+use super::error::Result;
+use super::group::{self, Commit, Write};
+use super::reply::{self, Reply, stopped};
+use super::write;
 use crate::store::StoreError;
 
-/// How many waiting transactions are considered for one group.
-const LOOKAHEAD: usize = 256;
+/// The most writes in one commit. If one of them fails, each of the others needs a commit of its own.
+const LARGEST_GROUP: usize = 256;
+
+/// Work that has the connection to itself.
+type Exclusive = Box<dyn FnOnce(&Connection) + Send>;
 
 enum Job {
-    Transaction(Member),
-    /// Work that cannot be done within a transaction.
-    Maintenance(Box<dyn FnOnce(&Connection) + Send>),
+    Commit(Box<Commit>),
+    Exclusive(Exclusive),
 }
 
 pub(super) struct Writer {
@@ -55,8 +57,9 @@ impl Writer {
         self.timeout
     }
 
-    pub(super) fn enqueue(&self, member: Member) -> Result<()> {
-        self.jobs.send(Job::Transaction(member)).map_err(|_| stopped())
+    /// Commits `write` together with the others that are waiting.
+    pub(super) async fn commit(&self, write: Write) -> Result<()> {
+        self.submit(|reply| Job::Commit(Box::new(Commit { write, reply }))).await
     }
 
     /// Runs `work` between two transactions. The deadline is for its turn, and not for the work.
@@ -64,69 +67,69 @@ impl Writer {
         &self,
         work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let ((start, started), (finish, finished)) = (oneshot::channel(), oneshot::channel());
-        let job = move |db: &Connection| {
-            if start.send(()).is_ok() {
-                let _ = finish.send(work(db));
+        self.exclusively(|db, mut reply| {
+            if reply.start() {
+                reply.finish(work(db));
             }
-        };
-        self.jobs.send(Job::Maintenance(Box::new(job))).map_err(|_| stopped())?;
-        wait::within(self.timeout, started).await?.map_err(|_| stopped())?;
-        finished.await.map_err(|_| stopped())?
+        })
+        .await
+    }
+
+    /// Gives `job` the connection, and returns when it replies. It may keep the connection for longer.
+    pub(super) async fn exclusively<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&Connection, Reply<T>) + Send + 'static,
+    ) -> Result<T> {
+        self.submit(|reply| Job::Exclusive(Box::new(|db| job(db, reply)))).await
+    }
+
+    async fn submit<T>(&self, job: impl FnOnce(Reply<T>) -> Job) -> Result<T> {
+        let (reply, receipt) = reply::channel();
+        self.jobs.send(job(reply)).map_err(|_| stopped())?;
+        receipt.outcome(self.timeout).await
     }
 }
 
-pub(super) fn stopped() -> Failure {
-    StoreError::failed("the thread that writes to the file has stopped").into()
-}
-
+/// Groups and exclusive jobs take turns. So a write waits for one exclusive job at most, however
+/// many another tenant has queued. A group is whatever has arrived: the thread never waits for more.
 fn serve(db: &Connection, arrivals: &Receiver<Job>, timeout: Duration) {
-    let mut queue = VecDeque::new();
-    while let Some(job) = queue.pop_front().or_else(|| arrivals.recv().ok()) {
-        match job {
-            Job::Maintenance(work) => work(db),
-            Job::Transaction(mut first) => {
-                if lock_for(db, &mut first) {
+    let mut queue = Queue::default();
+    loop {
+        if queue.commits.is_empty() && queue.exclusive.is_empty() {
+            let Ok(job) = arrivals.recv() else { return };
+            queue.extend([job]);
+        }
+        queue.extend(arrivals.try_iter());
+
+        if let Some(first) = queue.commits.pop_front() {
+            match write::begin_while(db, || first.reply.is_awaited()) {
+                Ok(()) => {
                     queue.extend(arrivals.try_iter());
-                    group::run(db, gather(first, &mut queue), timeout);
+                    let others = queue.commits.drain(..queue.commits.len().min(LARGEST_GROUP - 1));
+                    group::commit(db, [first].into_iter().chain(others).collect(), timeout);
                 }
+                Err(failure) => first.reply.finish(Err(failure)),
             }
+        }
+        if let Some(job) = queue.exclusive.pop_front() {
+            job(db);
         }
     }
 }
 
-/// Tries for the file's write lock for as long as the caller, who keeps the deadline, still waits.
-fn lock_for(db: &Connection, member: &mut Member) -> bool {
-    while member.is_awaited() {
-        match group::begin(db) {
-            Ok(()) => return true,
-            Err(failure) if failure.is_busy() => thread::sleep(wait::PAUSE),
-            Err(failure) => member.finish(Err(failure)),
-        }
-    }
-    false
+#[derive(Default)]
+struct Queue {
+    commits: VecDeque<Commit>,
+    exclusive: VecDeque<Exclusive>,
 }
 
-/// Takes from the queue what can share a commit with `first`. It never waits for more to arrive.
-///
-/// Writes to one scope keep their order, and nothing overtakes a job that must run alone.
-fn gather(first: Member, queue: &mut VecDeque<Job>) -> Vec<Member> {
-    let mut scopes: HashSet<_> = first.scope.into_iter().collect();
-    let mut members = vec![first];
-    if scopes.is_empty() {
-        return members;
-    }
-    let can_share = |job: &&Job| matches!(job, Job::Transaction(member) if member.scope.is_some());
-    let candidates = queue.iter().take(LOOKAHEAD).take_while(can_share).count();
-    let mut passed_over = Vec::new();
-    for job in queue.drain(..candidates) {
-        match job {
-            Job::Transaction(member) if member.scope.is_some_and(|scope| scopes.insert(scope)) => {
-                members.push(member);
+impl Extend<Job> for Queue {
+    fn extend<I: IntoIterator<Item = Job>>(&mut self, jobs: I) {
+        for job in jobs {
+            match job {
+                Job::Commit(commit) => self.commits.push_back(*commit),
+                Job::Exclusive(job) => self.exclusive.push_back(job),
             }
-            job => passed_over.push(job),
         }
     }
-    passed_over.into_iter().rev().for_each(|job| queue.push_front(job));
-    members
 }

@@ -42,7 +42,7 @@ async fn write_together(db: &Database, memory: &Memory<V0>, texts: &[&str]) -> O
 /// is not zero if the page ends a commit.
 fn commits(db: &Database) -> Outcome<usize> {
     let wal = fs::read(db.path().with_extension("db-wal"))?;
-    Ok(wal[32..].chunks(24 + 4096).filter(|frame| frame[4..8] != [0; 4]).count())
+    Ok(wal[32..].chunks(24 + 2048).filter(|frame| frame[4..8] != [0; 4]).count())
 }
 
 #[tokio::test]
