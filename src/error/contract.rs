@@ -63,7 +63,7 @@ pub enum ContractError {
         path: String,
     },
 
-    /// A kind or id of a native scope is empty or all white space.
+    /// A kind or id of a `V1` scope is empty or all white space.
     #[error(
         "the name {} is blank: no kind or id of a scope is blank, since everyone with a \
          missing id would share it; fix: give each level a kind and an id",
@@ -75,7 +75,7 @@ pub enum ContractError {
         name: String,
     },
 
-    /// A kind or id of a native scope holds a control character.
+    /// A kind or id of a `V1` scope holds a control character.
     #[error(
         "the name {} holds a control character: no kind or id of a scope may, since two \
          scopes would look alike; fix: remove the character",
@@ -99,7 +99,7 @@ pub enum ContractError {
         value: String,
     },
 
-    /// A native path is malformed, or spelled in any but its one way.
+    /// A `V1` path is malformed, or spelled in any but its one way.
     #[error(
         "{} is not a canonical V1 path: a scope has one spelling, as in \
          [\"memory-scope\",1,[[\"org\",\"acme\"]]], so that it has one key; \

@@ -25,7 +25,7 @@ use crate::error::ContractError;
 pub enum AnyScope {
     /// A positional scope.
     V0(Scope<V0>),
-    /// A native scope.
+    /// A scope of `(kind, id)` pairs.
     V1(Scope<V1>),
 }
 

@@ -35,7 +35,7 @@ impl<V: Version> Composition<V> {
     /// A composition with a default: in [`turn_unchecked`](Self::turn_unchecked), a turn that states no
     /// scope acts on `bound`.
     ///
-    /// `bound` is not a fence. A stated or authenticated scope wins over it.
+    /// `bound` is only a default, and restricts nothing. A stated or authenticated scope wins over it.
     #[must_use]
     pub fn new(bound: Scope<V>) -> Self {
         Self { bound: Some(bound) }
@@ -100,7 +100,7 @@ impl<V: Version> Composition<V> {
     }
 }
 
-/// Your own identity type, as the levels of a native scope.
+/// Your own identity type, as the levels of a `V1` scope.
 ///
 /// ```
 /// use scoped_recall::{Composition, TypedScope, V1, scope};

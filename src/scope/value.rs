@@ -127,7 +127,7 @@ impl Scope<V0> {
 }
 
 impl Scope<V1> {
-    /// A native scope from `(kind, id)` pairs, root first. Kinds may repeat.
+    /// A `V1` scope from `(kind, id)` pairs, root first. Kinds may repeat.
     ///
     /// ```
     /// use scoped_recall::Scope;

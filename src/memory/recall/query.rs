@@ -12,9 +12,10 @@ use crate::scope::Path;
 use crate::search::{self, Clock, Hit, Index, Language, Meaning, Search};
 use crate::store::backend::{Embedding, Timestamp};
 
-/// Ranking leaves the executor if the query has more bytes than this, or if it must read more
-/// memories one by one. Either takes about a tenth of a millisecond.
-const INLINE_RANKING: usize = 2048;
+/// Ranking leaves the executor if the query has more bytes than the first of these, or if it must
+/// read more memories one by one than the second. Either takes about a tenth of a millisecond.
+const INLINE_QUERY_BYTES: usize = 2048;
+const INLINE_MEMORIES: usize = 2048;
 
 type Filter = dyn Fn(&Passage) -> bool + Send + Sync;
 
@@ -189,8 +190,10 @@ impl Query {
                 limit: limits::TEXT_BYTES,
             });
         }
-        let check = |vector: &Embedding| limits::check_vector(&vector.values);
-        self.vector.iter().try_for_each(check).map_err(MemoryError::QueryVector)
+        if let Some(vector) = &self.vector {
+            limits::check_vector(&vector.values).map_err(MemoryError::QueryVector)?;
+        }
+        Ok(())
     }
 
     pub(super) fn result_limit(&self) -> usize {
@@ -202,7 +205,7 @@ impl Query {
         let is_worth_it = || {
             // Small talk is short, and a long text must not be analysed on the executor.
             let text = self.text.trim();
-            text.len() > INLINE_RANKING || !search::is_small_talk(text, language)
+            text.len() > INLINE_QUERY_BYTES || !search::is_small_talk(text, language)
         };
         (self.vector.is_none() && is_worth_it()).then_some(&self.text)
     }
@@ -213,12 +216,12 @@ impl Query {
         let reads_each = || {
             has_vector
                 || self.between.is_some()
-                || self.limit > INLINE_RANKING
+                || self.limit > INLINE_MEMORIES
                 || search::needs_a_full_pass(&self.text)
         };
         self.filter.is_some()
-            || self.text.len() > INLINE_RANKING
-            || (memories > INLINE_RANKING && reads_each())
+            || self.text.len() > INLINE_QUERY_BYTES
+            || (memories > INLINE_MEMORIES && reads_each())
     }
 
     /// The answer among the `visible` indexes, which come nearest first, each with its distance.
