@@ -47,8 +47,8 @@ impl InvertedIndex {
     }
 
     /// Readies the index to be asked for `terms`.
-    pub(in crate::search) fn preload(&self, terms: impl Iterator<Item = Term> + Clone) {
-        self.segments.iter().for_each(|segment| segment.preload(terms.clone()));
+    pub(in crate::search) fn prefetch(&self, terms: impl Iterator<Item = Term> + Clone) {
+        self.segments.iter().for_each(|segment| segment.prefetch(terms.clone()));
     }
 
     /// One for each segment. They may repeat a word, or have one that no live memory has.

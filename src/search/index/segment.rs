@@ -3,7 +3,7 @@
 use super::SharedVec;
 use super::episodes::Context;
 use super::impacts::Impacts;
-use crate::search::cpu::preload;
+use crate::search::cpu::prefetch;
 use crate::search::text::{Term, Vocabulary};
 
 /// A posting list longer than this has its impacts stored. A shorter one is quick to read.
@@ -127,12 +127,12 @@ impl Segment {
     }
 
     /// Readies the segment to be asked for `terms`.
-    pub(super) fn preload(&self, terms: impl Iterator<Item = Term> + Clone) {
+    pub(super) fn prefetch(&self, terms: impl Iterator<Item = Term> + Clone) {
         let starts = terms.map(|term| self.buckets[term.bucket(self.buckets.len() - 1)] as usize);
-        preload(starts.clone());
+        prefetch(starts.clone());
         let ends = starts.filter_map(|start| Some(self.terms.get(start)?.1 as usize));
-        preload(ends.clone());
-        preload(ends.map(|end| self.postings[end - 1]));
+        prefetch(ends.clone());
+        prefetch(ends.map(|end| self.postings[end - 1]));
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Term, &[Posting])> {

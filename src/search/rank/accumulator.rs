@@ -203,12 +203,6 @@ impl<'a> Accumulator<'a> {
         (points + episode + qualifiers) * speaker * timing.factor(features) * self.nearness
     }
 
-    /// At least the [`score`](Self::score), and quicker: it leaves the memory's features unread.
-    pub(super) fn score_at_most(&self, slot: usize, points: f32) -> f32 {
-        let episode = self.episode_points[self.index.episodes.contexts[slot].episode()];
-        (points + episode + self.most_for_qualifiers) * self.highest_factor / ROUNDING
-    }
-
     /// No memory with this many points or fewer reaches `score`.
     pub(super) fn too_few_points_for(&self, score: f32) -> f32 {
         ROUNDING * score / self.highest_factor - self.most_for_episode - self.most_for_qualifiers

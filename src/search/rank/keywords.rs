@@ -1,9 +1,8 @@
 //! A query's words as posting lists with weights.
 
-use super::matches::{Matches, PostingList, doc_freq};
+use super::matches::{Matches, doc_freq};
 use super::{Visible, forgive, weights};
 use crate::search::Language;
-use crate::search::cpu::preload_list;
 use crate::search::text::{QueryWord, QueryWords, Term, Usage};
 
 /// Comparing a word with the vocabulary takes a pass over it, so only this many of a query are.
@@ -50,7 +49,7 @@ impl<'a> Keywords<'a> {
         let leading = may_be_speakers.map(|word| word.term.leading());
         let terms = query.words.iter().map(|word| word.term);
         for (index, _) in visible {
-            index.words.preload(terms.clone().chain(leading.clone()));
+            index.words.prefetch(terms.clone().chain(leading.clone()));
         }
         let (mut quoted, mut compared) = (Vec::new(), 0);
         for word in &query.words {
@@ -81,8 +80,6 @@ impl<'a> Keywords<'a> {
         if !quoted.is_empty() {
             keywords.add(Matches::all_of(&quoted, visible), 1.0);
         }
-        let lists = keywords.finding.iter().flat_map(|keyword| &keyword.matches.lists);
-        lists.flat_map(PostingList::parts).for_each(preload_list);
         keywords
             .finding
             .sort_by(|a, b| b.spreads.cmp(&a.spreads).then(b.weight.total_cmp(&a.weight)));

@@ -29,7 +29,7 @@ use signals::Signals;
 use top::{Ranked, Top};
 
 use super::calendar::Clock;
-use super::cpu::preload;
+use super::cpu::prefetch;
 use super::index::{Index, Indexed};
 use crate::kind::MemoryKind;
 
@@ -84,7 +84,7 @@ impl Search<'_> {
             make_room_beside_messages(&mut hits, visible, &signals, accept);
         }
         // The caller clones these `Arc`s. Atomic increments wait for their cache misses one by one.
-        preload(hits.iter().map(|Hit { entry, .. }| {
+        prefetch(hits.iter().map(|Hit { entry, .. }| {
             let episode = entry.episode.as_ref().map(Arc::strong_count);
             (Arc::strong_count(&entry.text), entry.id.bytes().next(), episode)
         }));

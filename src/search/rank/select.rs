@@ -14,7 +14,7 @@ use super::signals::Signals;
 use super::top::Top;
 use super::{Hit, Visible};
 use crate::kind::MemoryKind;
-use crate::search::cpu::{BLOCK, places_where, preload, with_simd};
+use crate::search::cpu::prefetch;
 use crate::search::index::Index;
 
 /// In an index with no more memories than this, reading a list takes less time than searching it.
@@ -22,6 +22,8 @@ const SMALL: usize = 4096;
 /// Keywords are non-essential while they can give at most this share of the points needed. With a
 /// larger share, too many memories would come close.
 const NON_ESSENTIAL_SHARE: f32 = 0.75;
+/// The slots are scanned in blocks of this many, and a block with too few points is skipped.
+const BLOCK: usize = 32;
 /// Candidates are scored this many at a time, so that their cache misses overlap.
 const BATCH: usize = 64;
 
@@ -133,16 +135,8 @@ impl<'a: 's, 's> Selection<'a, 's> {
 
     fn find_block_maxima(&mut self) {
         let (blocks, rest) = self.accumulator.points.as_chunks::<BLOCK>();
-        self.block_maxima.resize(blocks.len() + 1, 0.0);
-        self.block_maxima[blocks.len()] = highest(rest);
-        with_simd(
-            #[inline(always)]
-            || {
-                for (max, block) in self.block_maxima.iter_mut().zip(blocks) {
-                    *max = highest(block);
-                }
-            },
-        );
+        self.block_maxima =
+            blocks.iter().map(|block| highest(block)).chain([highest(rest)]).collect();
     }
 
     /// Offers the memories with more points than `lowest` that can reach the threshold. The last
@@ -160,15 +154,17 @@ impl<'a: 's, 's> Selection<'a, 's> {
     /// Fills the batch with slots that have more points than `floor`, going backwards through the
     /// first `blocks_left` blocks. Returns how many of those it has not reached.
     fn fill_batch(&mut self, mut blocks_left: usize, floor: f32) -> usize {
-        while let Some(block) = last_above(&self.block_maxima[..blocks_left], floor) {
-            blocks_left = block;
+        while let Some(block) =
+            self.block_maxima[..blocks_left].iter().rposition(|&max| max > floor)
+        {
             if self.batch.len() >= BATCH {
                 return block + 1;
             }
-            let (start, points) = (block * BLOCK, &self.accumulator.points);
-            let points = &points[start..points.len().min(start + BLOCK)];
+            let slots =
+                (block * BLOCK..).zip(&self.accumulator.points[block * BLOCK..]).take(BLOCK);
             self.batch
-                .extend(places_where(points, |&points| points > floor).map(|at| (start + at, 0.0)));
+                .extend(slots.filter(|&(_, &points)| points > floor).map(|(slot, _)| (slot, 0.0)));
+            blocks_left = block;
         }
         0
     }
@@ -176,17 +172,14 @@ impl<'a: 's, 's> Selection<'a, 's> {
     /// `unread` is the most that the non-essential keywords can add to any memory's points.
     fn offer_batch(&mut self, unread: f32, top: &mut Top<'a, '_>) {
         let Self { index, accumulator, batch, .. } = self;
-        batch.retain(|&(slot, _)| {
-            accumulator.score_at_most(slot, accumulator.points[slot] + unread) >= top.threshold()
-        });
-        preload(batch.iter().map(|&(slot, _)| index.features[slot].is_some()));
+        prefetch(batch.iter().map(|&(slot, _)| index.features[slot].is_some()));
         for (slot, upper_bound) in batch.iter_mut() {
             *upper_bound = accumulator.score(*slot, accumulator.points[*slot] + unread);
         }
         batch.retain(|&(_, upper_bound)| upper_bound >= top.threshold());
         batch.sort_unstable_by_key(|&(slot, upper_bound)| Reverse((upper_bound.to_bits(), slot)));
         let likeliest = batch.iter().take(top.limit());
-        preload(likeliest.map(|&(slot, _)| index.entry(slot).map(|entry| entry.fingerprint)));
+        prefetch(likeliest.map(|&(slot, _)| index.entry(slot).map(|entry| entry.fingerprint)));
 
         for (slot, mut score) in batch.drain(..) {
             if score >= top.threshold() && !self.non_essential.is_empty() {
@@ -201,13 +194,6 @@ impl<'a: 's, 's> Selection<'a, 's> {
             accumulator.points[slot] = f32::NEG_INFINITY;
         }
     }
-}
-
-/// The last of `maxima` that is above `floor`. Few are, so it skips many at a time.
-fn last_above(maxima: &[f32], floor: f32) -> Option<usize> {
-    let (_, groups) = maxima.as_rchunks::<BLOCK>();
-    let skipped = groups.iter().rev().take_while(|&group| highest(group) <= floor).count();
-    maxima[..maxima.len() - skipped * BLOCK].iter().rposition(|&max| max > floor)
 }
 
 /// Points that the best `count` blocks exceed, and few others do. 0 if there are too few blocks.

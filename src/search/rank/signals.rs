@@ -7,7 +7,6 @@ use super::weights::{self, Bm25};
 use super::{Search, Visible};
 use crate::search::Language;
 use crate::search::calendar::{TimePhrase, When};
-use crate::search::cpu::preload_list;
 use crate::search::text::QueryWords;
 
 pub(super) struct Signals<'a> {
@@ -28,9 +27,6 @@ impl<'a> Signals<'a> {
         let memories: usize = visible.iter().map(|(index, _)| index.len()).sum();
         let language = visible.iter().find(|(index, _)| index.len() > 0)?.0.language;
         let total_length: u64 = visible.iter().map(|(index, _)| index.total_length).sum();
-        for (index, _) in visible {
-            index.episodes.contexts.chunks().take(2).for_each(preload_list);
-        }
 
         let (words, mut when) = read(search, language);
         let finds_by_time = when.is_some() && !words.has_subject;

@@ -70,15 +70,7 @@ pub(super) fn chunks(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether `query` names no subject, as "why is that?" and "thanks" do not.
 pub(crate) fn is_small_talk(query: &str, language: Language) -> bool {
-    // This runs before every recall, and one plain keyword settles it without stemming any.
-    let is_keyword = |chunk: &str| {
-        let word = chunk.to_ascii_lowercase();
-        word.bytes().all(|byte| byte.is_ascii_lowercase())
-            && !(stop_words::is_english(&word)
-                || english::is_negation(&word)
-                || english::is_pleasantry(&word))
-    };
-    !chunks(query).any(is_keyword) && QueryWords::of(query, language).words.is_empty()
+    QueryWords::of(query, language).words.is_empty()
 }
 
 /// One term for all texts that differ only in case, spacing or a final full stop.

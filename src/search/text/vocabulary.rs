@@ -1,12 +1,15 @@
 //! The spellings of an index's words, and how to find those that resemble another.
 
 use super::script::{Class, class};
-use crate::search::cpu::{BLOCK, places_where, with_simd};
+use crate::search::cpu::with_simd;
 
 /// No longer word is compared with others. A hash in hexadecimal is this long.
 const LONGEST: usize = 64;
 /// A shorter ending is more often a rhyme than a part of a compound.
 const SHORTEST_ENDING: usize = 6;
+
+/// Signatures are tested this many at a time.
+const BLOCK: usize = u32::BITS as usize;
 
 /// A list of words, with a signature of each for a quick first comparison.
 #[derive(Clone, Default)]
@@ -43,9 +46,16 @@ impl Vocabulary {
             #[inline(always)]
             || {
                 for (block, start) in self.signatures.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
-                    let places = places_where(block, |&signature| wanted(signature));
-                    places
-                        .for_each(|at| found.push(Candidate { vocabulary: self, at: start + at }));
+                    // A bit for each match compiles to vector instructions, and a branch would not.
+                    let mut matches = 0_u32;
+                    for (at, &signature) in block.iter().enumerate() {
+                        matches |= u32::from(wanted(signature)) << at;
+                    }
+                    while matches != 0 {
+                        let at = start + matches.trailing_zeros() as usize;
+                        found.push(Candidate { vocabulary: self, at });
+                        matches &= matches - 1;
+                    }
                 }
             },
         );
