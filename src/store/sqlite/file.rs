@@ -91,6 +91,8 @@ fn connect(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let db = Connection::open_with_flags(path, flags).map_err(|e| cannot_open(path, e))?;
     db.set_prepared_statement_cache_capacity(64);
+    // Otherwise SQLite compiles a statement anew whenever a value is bound that might change its plan.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     db.busy_timeout(Duration::ZERO)?;
     Ok(db)
 }
