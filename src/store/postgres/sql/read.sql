@@ -47,7 +47,8 @@ CREATE FUNCTION scoped_recall.size(content bytea, metadata bytea, tools bytea) R
 LANGUAGE sql IMMUTABLE
 AS $$ SELECT length(content) + coalesce(length(metadata), 0) + coalesce(length(tools), 0) $$;
 
--- Inlined by the planner. The LIMIT forces one probe for each id, instead of a scan of the scope.
+-- The LIMIT forces one probe for each id, instead of a scan of the scope. Pass it no subquery, or
+-- the planner cannot inline it and plans it again for every call.
 CREATE FUNCTION scoped_recall.named(number bigint, ids bytea[]) RETURNS SETOF scoped_recall.memories
 LANGUAGE sql STABLE
 AS $$
@@ -85,8 +86,9 @@ BEGIN
         END LOOP;
         entry := NULL;
 
+        changed := ARRAY(SELECT DISTINCT unnest(changed));
         total := 0;
-        FOR memory IN SELECT * FROM scoped_recall.named(stored.scope, ARRAY(SELECT DISTINCT unnest(changed))) LOOP
+        FOR memory IN SELECT * FROM scoped_recall.named(stored.scope, changed) LOOP
             RETURN NEXT;
             total := total + scoped_recall.size(memory.text, memory.metadata, memory.tools);
             EXIT WHEN total > max_bytes;
