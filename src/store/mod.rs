@@ -9,6 +9,8 @@ mod detail;
 mod edit;
 mod format_1;
 mod in_memory;
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+mod keyed_semaphore;
 mod port;
 #[cfg(feature = "postgres")]
 mod postgres;

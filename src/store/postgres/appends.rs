@@ -17,7 +17,7 @@ const SCOPES: usize = 16_384;
 #[derive(Clone)]
 pub(super) struct Append {
     head: Head,
-    /// It has no name, since a user may have chosen that, and no erase reaches this copy.
+    /// Its name is left empty, since a user may have chosen it and an erase may not reach this copy.
     episode: EpisodeHead,
     name_digest: Key,
     /// Whether this process seems to be the scope's only writer. Among several that take turns,
@@ -80,6 +80,10 @@ impl RecentAppends {
             }
             _ => {}
         }
+    }
+
+    pub(super) fn clear(&self) {
+        self.0.clear();
     }
 
     /// Takes out what is known of `scope`, because a write is about to outdate it.

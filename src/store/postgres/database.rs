@@ -60,11 +60,13 @@ impl Database {
         permit: Option<WritePermit>,
     ) -> Result<(Connection, Vec<PgRow>)> {
         let mut lost = None;
-        let (connection, applied) = self.first_use(write, permit, false, &mut lost).await?;
+        let outcome = self.first_use(write, permit, false, &mut lost).await;
+        let is_applied = outcome.as_ref().is_ok_and(|(_, applied)| !applied.is_empty());
         match lost {
-            // The attempt that was lost may be the very reason that the repeat did nothing.
-            Some(error) if applied.is_empty() => Err(error),
-            _ => Ok((connection, applied)),
+            // The attempt that was lost may have committed. So a repeat that did nothing must not
+            // answer with a conflict or `Busy`, which both promise that nothing has changed.
+            Some(lost) if !is_applied => Err(lost),
+            _ => outcome,
         }
     }
 

@@ -177,6 +177,7 @@ impl Store for Postgres {
     }
 
     fn purge(&self) -> StoreFuture<'_, ()> {
+        self.appends.clear();
         Box::pin(purge::purge(&self.db))
     }
 }

@@ -73,15 +73,14 @@ impl Optimistic {
     }
 
     pub(super) fn apply(&mut self, update: &Update) -> Result<()> {
-        let mut statements = write::apply(update);
-        let (Some(only), None, Some(basis), None) =
-            (statements.next(), statements.next(), self.basis, &self.update)
-        else {
-            return Err(StoreError::Conflict);
-        };
-        if update.scope != self.scope {
+        let basis = self.basis.ok_or(StoreError::Conflict)?;
+        if update.scope != self.scope || self.update.is_some() {
             return Err(StoreError::Conflict);
         }
+        let mut statements = write::apply(update);
+        let (Some(only), None) = (statements.next(), statements.next()) else {
+            return Err(StoreError::Conflict);
+        };
         self.update = Some((only, Append::of(update, basis.is_own)));
         Ok(())
     }
@@ -100,7 +99,7 @@ impl Optimistic {
             .arg(locks.exclusive)
             .arg(self.scope.key().as_bytes())
             .arg(basis.revision.map(|revision| revision.token));
-        // The connection keeps the scope's permit, so the next write finds the record below.
+        // The connection is kept, and with it the scope's permit, until the append is recorded.
         let applied = match &mut self.connection {
             Some(connection) => connection.run(commit).await?,
             None => {

@@ -104,7 +104,10 @@ impl Transaction for PgTransaction {
                 (State::NotBegun, Lock::Optimistic) if self.store.db.keeps_statements => {
                     self.state = wait_for(timeout, self.begin_optimistic(scope)).await?;
                 }
-                (State::NotBegun, _) => self.state = self.begin_locked(scope, lock).await?,
+                (State::NotBegun, _) => {
+                    self.state = self.begin_locked(scope, lock).await?;
+                    self.store.appends.take(scope.key());
+                }
                 _ => {
                     let locks = AdvisoryLocks::new(scope, lock, self.locks);
                     let request = Statement::script(locks.request(self.store.db.timeout_ms()));

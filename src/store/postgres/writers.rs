@@ -3,12 +3,12 @@
 //! A write queues in this process, without a connection, for three things in turn: its scope, one
 //! of its tenant's permits, and one of the permits of all writers. A tenant is a root scope.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::store::backend::{Address, Key, Lock};
+use crate::store::backend::{Address, Lock};
+use crate::store::keyed_semaphore::{KeyedSemaphore, acquire};
 
 pub(super) struct Writers {
     scopes: KeyedSemaphore,
@@ -63,40 +63,4 @@ impl Writers {
     pub(super) fn try_wait_for_lock(&self) -> Option<OwnedSemaphorePermit> {
         self.lock_waiters.clone().try_acquire_owned().ok()
     }
-}
-
-/// One semaphore for each key that is in use.
-struct KeyedSemaphore {
-    permits: u32,
-    semaphores: Mutex<HashMap<Key, Weak<Semaphore>>>,
-}
-
-impl KeyedSemaphore {
-    fn new(permits: u32) -> Self {
-        Self { permits, semaphores: Mutex::default() }
-    }
-
-    async fn acquire(&self, key: Key, permits: u32) -> OwnedSemaphorePermit {
-        acquire(self.semaphore(key), permits).await
-    }
-
-    fn semaphore(&self, key: Key) -> Arc<Semaphore> {
-        let mut semaphores = self.semaphores.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(semaphore) = semaphores.get(&key).and_then(Weak::upgrade) {
-            return semaphore;
-        }
-        // Unused keys are dropped when the map would otherwise have to grow.
-        if semaphores.len() == semaphores.capacity() {
-            semaphores.retain(|_, semaphore| semaphore.strong_count() > 0);
-            let in_use = semaphores.len();
-            semaphores.reserve(in_use);
-        }
-        let semaphore = Arc::new(Semaphore::new(self.permits as usize));
-        semaphores.insert(key, Arc::downgrade(&semaphore));
-        semaphore
-    }
-}
-
-async fn acquire(semaphore: Arc<Semaphore>, permits: u32) -> OwnedSemaphorePermit {
-    semaphore.acquire_many_owned(permits).await.expect("the semaphore is never closed")
 }

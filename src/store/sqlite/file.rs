@@ -117,7 +117,7 @@ fn configure_writer(db: &Connection, path: &Path) -> Result<()> {
     Ok(db.execute_batch(
         "-- Otherwise the log stays as large as the largest import.
          PRAGMA journal_size_limit = 67108864;
-         -- A savepoint keeps copies of pages, which must not go to the system's temporary folder.
+         -- A statement journal keeps copies of pages, which must not go to the system's temporary folder.
          PRAGMA temp_store = MEMORY;
          -- Up to 32 MiB. In the default of 2, a large write spills the same pages again and again.
          PRAGMA cache_size = -32768;",

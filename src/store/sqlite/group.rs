@@ -5,14 +5,13 @@
 //! had by itself. A savepoint for each would copy every page that it changes, and would still not
 //! survive a full disk.
 
-use std::slice;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
 use super::error::Result;
 use super::reply::Reply;
-use super::{read, wait, write};
+use super::{read, write};
 use crate::store::StoreError;
 use crate::store::backend::{Address, Revision, Update};
 
@@ -25,6 +24,8 @@ pub(super) struct Write {
 }
 
 pub(super) enum Change {
+    /// Only the check is made.
+    None,
     Apply(Box<Update>),
     Clear,
 }
@@ -38,31 +39,35 @@ pub(super) struct Commit {
 /// Commits `group`, and tells each caller the outcome. The transaction has begun.
 pub(super) fn commit(db: &Connection, mut group: Vec<Commit>, timeout: Duration) {
     group.retain_mut(|commit| commit.reply.start());
-    match run(db, &group) {
-        Ok(outcomes) => {
-            group.into_iter().zip(outcomes).for_each(|(commit, it)| commit.reply.finish(it));
+    let outcomes = group.iter().map(|commit| attempt(db, &commit.write));
+    if let Ok(outcomes) = write::commit_if_ok(db, outcomes.collect::<Result<Vec<_>>>()) {
+        for (commit, outcome) in group.into_iter().zip(outcomes) {
+            commit.reply.finish(outcome);
         }
-        Err(_) => {
-            for commit in group {
-                let begun = wait::retry(timeout, || write::begin(db));
-                let outcomes = begun.and_then(|()| run(db, slice::from_ref(&commit)));
-                commit.reply.finish(outcomes.and_then(|mut only| only.remove(0)));
-            }
-        }
+        return;
+    }
+    let failed_at = Instant::now();
+    for commit in group {
+        let outcome = commit_alone(db, &commit, || failed_at.elapsed() < timeout);
+        commit.reply.finish(outcome);
     }
 }
 
-/// Makes the writes and ends the transaction. An inner error is a conflict, which changed nothing.
-fn run(db: &Connection, group: &[Commit]) -> Result<Vec<Result<()>>> {
-    write::commit_if_ok(db, group.iter().map(|commit| attempt(db, &commit.write)).collect())
+fn commit_alone(db: &Connection, commit: &Commit, has_time: impl Fn() -> bool) -> Result<()> {
+    write::begin_while(db, || commit.reply.is_awaited() && has_time())?;
+    // The lock was free for a moment. A caller who has left may have erased the scope since.
+    let outcome = if commit.reply.is_awaited() { attempt(db, &commit.write) } else { Ok(Ok(())) };
+    write::commit_if_ok(db, outcome)?
 }
 
+/// The inner error is a conflict, which has changed nothing. After the outer one, roll back.
 fn attempt(db: &Connection, Write { scope, expected, change }: &Write) -> Result<Result<()>> {
     let (number, head) = read::head(db, scope.key())?.unzip();
     if head.map(|head| head.revision) != *expected {
         return Ok(Err(StoreError::Conflict.into()));
     }
     match change {
+        Change::None => Ok(Ok(())),
         Change::Apply(update) => write::apply(db, number, update).map(Ok),
         Change::Clear => write::clear(db, scope).map(Ok),
     }

@@ -30,6 +30,8 @@ impl Locked {
     /// Waits for the lock. The transaction is ended if its caller sends no step for `max_idle`.
     pub(super) async fn begin(writer: &Writer, max_idle: Duration) -> Result<Self> {
         let ((steps, arrivals), (finish, outcome)) = (mpsc::channel(), oneshot::channel());
+        // The job need not `start`: it changes nothing until a step arrives, and a caller who gives up
+        // sends none.
         let begun = writer.exclusively(move |db, reply| {
             let begun = write::begin_while(db, || reply.is_awaited());
             let has_lock = begun.is_ok();

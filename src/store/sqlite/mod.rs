@@ -40,6 +40,7 @@ use super::backend::{
     Address, Changed, EpisodeHead, Head, Key, Revision, Row, Scan, Scanned, StoreFuture, Synced,
     Timestamp, Transaction,
 };
+use super::keyed_semaphore::KeyedSemaphore;
 use super::{RecordId, Store, StoreError};
 use crate::kind::MemoryKind;
 
@@ -63,6 +64,8 @@ use crate::kind::MemoryKind;
 pub struct Sqlite {
     readers: Arc<Readers>,
     writer: Arc<Writer>,
+    /// The optimistic writes to each scope take turns here.
+    turns: Arc<KeyedSemaphore>,
 }
 
 impl Sqlite {
@@ -132,7 +135,8 @@ impl SqliteOptions {
         let (path, timeout) = (path.as_ref().to_owned(), self.timeout);
         let (path, db) = unblock(move || file::open(&path, timeout)).await?;
         let writer = Arc::new(Writer::start(db, timeout)?);
-        Ok(Sqlite { readers: Arc::new(Readers::new(path, timeout)), writer })
+        let readers = Arc::new(Readers::new(path, timeout));
+        Ok(Sqlite { readers, writer, turns: Arc::new(KeyedSemaphore::new(1)) })
     }
 }
 

@@ -112,15 +112,15 @@ async fn a_write_never_builds_on_an_old_read() -> Outcome {
     let path = folder.path().join("memory.db");
     let (store, other_process) = (Sqlite::open(&path).await?, Sqlite::open(&path).await?);
     let mut writes = Vec::new();
-    for (path, text) in [("a", "first"), ("a", "second"), ("b", "late"), ("c", "alone")] {
+    for (path, text) in [("a", "first"), ("b", "late"), ("c", "last")] {
         writes.push(stage(&store, Lock::Optimistic, path, text).await?);
     }
     stage(&other_process, Lock::Optimistic, "b", "meanwhile").await?.commit().await?;
 
     let outcomes = commit_together(&store, writes).await?;
     let conflicts = outcomes.iter().map(|outcome| matches!(outcome, Err(StoreError::Conflict)));
-    assert_eq!(Vec::from_iter(conflicts), [false, true, true, false]);
-    assert_eq!(notes(&store).await?, "first meanwhile alone");
+    assert_eq!(Vec::from_iter(conflicts), [false, true, false]);
+    assert_eq!(notes(&store).await?, "first meanwhile last");
     Ok(())
 }
 
@@ -138,6 +138,35 @@ async fn a_write_waits_for_one_locked_transaction_and_not_for_a_queue_of_them() 
     neighbour.and(running)?;
     queued.await?.commit().await?;
     assert_eq!(notes(&store).await?, "queued neighbour -");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_write_that_changes_nothing_is_checked_too() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let store = Sqlite::open(folder.path().join("memory.db")).await?;
+    let under_way = stage(&store, Lock::Scope, "a", "its caller has given up").await?;
+
+    let here = Memory::<V0>::new(store.clone()).at(&Scope::<V0>::parse("a")?);
+    assert_eq!(notes(&store).await?, "- - -");
+    let (forgotten, committed) = tokio::join!(biased; here.forget("note"), under_way.commit());
+    committed?;
+    assert!(forgotten?);
+    assert_eq!(notes(&store).await?, "- - -");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_write_that_keeps_its_turn_holds_up_its_scope_for_one_deadline() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("memory.db");
+    let store = Sqlite::options().timeout(Duration::from_millis(500)).open(path).await?;
+    let stalled = stage(&store, Lock::Optimistic, "a", "stalled").await?;
+    assert!(matches!(stage(&store, Lock::Optimistic, "a", "next").await, Err(StoreError::Busy)));
+
+    stage(&store, Lock::Optimistic, "a", "later").await?.commit().await?;
+    assert!(matches!(stalled.commit().await, Err(StoreError::Conflict)));
+    assert_eq!(notes(&store).await?, "later - -");
     Ok(())
 }
 

@@ -70,8 +70,7 @@ impl Transaction for SqliteTransaction {
     fn lock<'a>(&'a mut self, scope: &'a Address, lock: Lock) -> StoreFuture<'a, ()> {
         boxed(async move {
             if let (State::NotBegun, Lock::Optimistic) = (&self.state, lock) {
-                let readers = self.store.readers.clone();
-                self.state = State::Optimistic(Optimistic::new(readers, scope.clone()));
+                self.state = State::Optimistic(Optimistic::begin(&self.store, scope).await?);
                 return Ok(());
             }
             self.locked(lock).await.map(drop)
@@ -85,7 +84,7 @@ impl Transaction for SqliteTransaction {
     ) -> StoreFuture<'a, Option<Selected>> {
         Box::pin(async move {
             if let State::Optimistic(write) = &mut self.state {
-                return Ok(write.select(scope, selection).await?);
+                return Ok(write.select(&self.store.readers, scope, selection).await?);
             }
             let key = scope.key();
             self.query(move |db| rows::select(db, key, &selection, &Meter::unlimited())).await
@@ -116,7 +115,7 @@ impl Transaction for SqliteTransaction {
     fn apply(&mut self, update: Update) -> StoreFuture<'_, ()> {
         Box::pin(async move {
             if let State::Optimistic(write) = &mut self.state {
-                return Ok(write.change(update.scope.clone(), Change::Apply(Box::new(update)))?);
+                return Ok(write.change(&update.scope.clone(), Change::Apply(Box::new(update)))?);
             }
             let apply = move |db: &Connection| {
                 let (number, _) = read::head(db, update.scope.key())?.unzip();
@@ -130,7 +129,7 @@ impl Transaction for SqliteTransaction {
         let scope = scope.clone();
         Box::pin(async move {
             if let State::Optimistic(write) = &mut self.state {
-                return Ok(write.change(scope, Change::Clear)?);
+                return Ok(write.change(&scope, Change::Clear)?);
             }
             self.change(move |db| write::clear(db, &scope)).await
         })
@@ -146,7 +145,7 @@ impl Transaction for SqliteTransaction {
 
     fn commit(self: Box<Self>) -> StoreFuture<'static, ()> {
         boxed(async move {
-            // Moved whole, so that `state` is dropped before `store` if this future is.
+            // What the match takes out of `this` is dropped before the `store` that stays in it.
             let this = *self;
             match this.state {
                 State::NotBegun => Ok(()),

@@ -37,7 +37,9 @@ pub(super) fn retry_while<T>(
 
 /// Awaits `turn`, or answers [`StoreError::Busy`] after `timeout`.
 pub(super) async fn within<T>(timeout: Duration, turn: impl Future<Output = T>) -> Result<T> {
-    match select(pin!(turn), Delay::new(timeout)).await {
+    // Starting a timer wakes another thread, so it is started only if there is a wait.
+    let deadline = async { Delay::new(timeout).await };
+    match select(pin!(turn), pin!(deadline)).await {
         Either::Left((output, _)) => Ok(output),
         Either::Right(_) => Err(StoreError::Busy.into()),
     }

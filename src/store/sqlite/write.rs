@@ -20,7 +20,7 @@ pub(super) fn begin(db: &Connection) -> Result<()> {
     execute(db, "BEGIN IMMEDIATE", [])
 }
 
-/// Tries for the file's write lock for as long as the caller, who keeps the deadline, still waits.
+/// Tries for the file's write lock for as long as the caller still waits.
 pub(super) fn begin_while(db: &Connection, is_awaited: impl Fn() -> bool) -> Result<()> {
     wait::retry_while(is_awaited, || begin(db))
 }

@@ -58,8 +58,8 @@ impl Writer {
     }
 
     /// Commits `write` together with the others that are waiting.
-    pub(super) async fn commit(&self, write: Write) -> Result<()> {
-        self.submit(|reply| Job::Commit(Box::new(Commit { write, reply }))).await
+    pub(super) async fn commit(&self, write: Write, timeout: Duration) -> Result<()> {
+        self.submit(timeout, |reply| Job::Commit(Box::new(Commit { write, reply }))).await
     }
 
     /// Runs `work` between two transactions. The deadline is for its turn, and not for the work.
@@ -80,18 +80,18 @@ impl Writer {
         &self,
         job: impl FnOnce(&Connection, Reply<T>) + Send + 'static,
     ) -> Result<T> {
-        self.submit(|reply| Job::Exclusive(Box::new(|db| job(db, reply)))).await
+        self.submit(self.timeout, |reply| Job::Exclusive(Box::new(|db| job(db, reply)))).await
     }
 
-    async fn submit<T>(&self, job: impl FnOnce(Reply<T>) -> Job) -> Result<T> {
+    async fn submit<T>(&self, timeout: Duration, job: impl FnOnce(Reply<T>) -> Job) -> Result<T> {
         let (reply, receipt) = reply::channel();
         self.jobs.send(job(reply)).map_err(|_| stopped())?;
-        receipt.outcome(self.timeout).await
+        receipt.outcome(timeout).await
     }
 }
 
-/// Groups and exclusive jobs take turns. So a write waits for one exclusive job at most, however
-/// many another tenant has queued. A group is whatever has arrived: the thread never waits for more.
+/// Groups and exclusive jobs take turns, so a queue of the one kind cannot hold up the other. A group
+/// is whatever has arrived: the thread never waits for more.
 fn serve(db: &Connection, arrivals: &Receiver<Job>, timeout: Duration) {
     let mut queue = Queue::default();
     loop {

@@ -6,7 +6,7 @@ use super::*;
 /// A conversation whose next append will guess what it would read.
 async fn warm_chat(db: &Database) -> Outcome<(Relay, Handle<V0>, Conversation<V0>)> {
     let relay = Relay::to(db.url())?;
-    let store = Postgres::options().connections(1).connect(&relay.url).await?;
+    let store = Postgres::options().connections(1).timeout(2 * SHORT).connect(&relay.url).await?;
     let here = Memory::<V0>::new(store).at(&scope!("acme/alice"));
     let chat = here.conversation("chat");
     say(&chat, "1").await?;
@@ -85,5 +85,25 @@ async fn a_lost_connection_neither_loses_nor_repeats_it() -> Outcome {
     until(&db, "SELECT FROM scoped_recall.memories WHERE text = '5'").await?;
     say(&chat, "6").await?;
     assert_eq!(said(&chat).await?, "123456");
+    Ok(())
+}
+
+#[tokio::test]
+#[ignore = "needs a server: run .ci/postgres"]
+async fn an_unknown_outcome_is_never_reported_as_busy() -> Outcome {
+    let db = Database::postgres().await;
+    let (_relay, _, chat) = warm_chat(&db).await?;
+    let _lock = psql(db.url(), "BEGIN; LOCK scoped_recall.heads").await?;
+
+    // The first attempt loses its connection, and the repeat then waits for the lock in vain.
+    let terminate = async {
+        until_blocked(&db, 1).await?;
+        let blocked = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                       WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        psql(db.url(), blocked).await
+    };
+    let (outcome, terminated) = tokio::join!(say(&chat, "4"), terminate);
+    terminated?;
+    assert!(matches!(outcome, Err(MemoryError::Store(StoreError::Unreachable(_)))), "{outcome:?}");
     Ok(())
 }

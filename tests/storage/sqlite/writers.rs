@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use futures_timer::Delay;
-use futures_util::future::join_all;
+use futures_util::future::{join_all, try_join_all};
 use rusqlite::Connection;
 use scoped_recall::*;
 
@@ -28,6 +28,8 @@ fn tenant(memory: &Memory<V0>, number: usize) -> Handle<V0> {
 
 /// Writes each text to a tenant of its own. All are queued before the first can begin.
 async fn write_together(db: &Database, memory: &Memory<V0>, texts: &[&str]) -> Outcome<Vec<bool>> {
+    // This opens a connection for reading, so that no write has to wait for one.
+    listed(&tenant(memory, 0)).await?;
     let holder = hold_the_lock(db)?;
     let writes = texts.iter().enumerate().map(|(n, text)| tenant(memory, n).remember(*text));
     let release = async {
@@ -57,6 +59,18 @@ async fn writes_that_wait_together_share_a_commit() -> Outcome {
     let elsewhere = db.memory().await?;
     for number in 0..64 {
         assert_eq!(listed(&tenant(&elsewhere, number)).await?, ["note"]);
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn writes_to_one_scope_keep_their_order() -> Outcome {
+    let db = Database::sqlite();
+    let memory = db.memory().await?;
+    let write = |n: usize| tenant(&memory, n % 10).remember(format!("note {}", n / 10));
+    try_join_all((0..30).map(write)).await?;
+    for number in 0..10 {
+        assert_eq!(listed(&tenant(&memory, number)).await?, ["note 0", "note 1", "note 2"]);
     }
     Ok(())
 }
