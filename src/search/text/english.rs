@@ -1,6 +1,7 @@
 //! What a stemmer does not know about English.
 
-/// Whether `word` is a stop word that can still tell two memories apart: a negation, or a name too.
+/// Whether `word` is a stop word that can still tell two memories apart. `no` and `not` reverse a
+/// meaning, and `will` may be a name.
 pub(super) fn is_qualifier(word: &str) -> bool {
     matches!(word, "no" | "not" | "will")
 }
@@ -15,7 +16,8 @@ pub(super) fn is_pleasantry(word: &str) -> bool {
     )
 }
 
-/// Whether `word` asks what was said or done, and not about what.
+/// Whether `word` refers to the conversation itself and so names no subject, like `discuss` in
+/// "what did we discuss yesterday?".
 #[rustfmt::skip]
 pub(super) fn is_about_talking(word: &str) -> bool {
     matches!(
@@ -41,10 +43,10 @@ pub(super) fn is_clitic(ending: &str) -> bool {
     matches!(ending, "s" | "d" | "m" | "ll" | "re" | "ve")
 }
 
-/// The plain form of an irregular verb or plural. Forms that are as often another word, such as
-/// `left` and `rose`, stay as they are.
+/// The lemma (dictionary form) of an irregular verb or plural, or else `word` itself. Ambiguous
+/// forms, such as `left` and `rose`, stay as they are.
 pub(super) fn regular(word: &str) -> &str {
-    // `thoughts` has to go where `thought` goes.
+    // `thought` becomes `think`, so `thoughts` must too, or the two would no longer match.
     plain_form(word).or_else(|| plain_form(word.strip_suffix('s')?)).unwrap_or(word)
 }
 

@@ -3,23 +3,23 @@
 use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
 
-/// Replaces `folded` with `chunk` in one case, width and normalisation form. Accents stay, because
-/// stemmers need them.
+/// Overwrites `folded` with `chunk` after Unicode case folding and NFKC normalisation. Accents stay,
+/// because stemmers need them.
 pub(super) fn fold(chunk: &str, folded: &mut String) {
     folded.clear();
     if chunk.is_ascii() {
         folded.push_str(chunk);
         folded.make_ascii_lowercase();
     } else {
-        // These would decompose into letters that join the word before them.
+        // `™` decomposes into `TM`, which would turn `Acme™` into `acmetm`. `℠` is alike.
         let visible = chunk.chars().map(|c| if matches!(c, '™' | '℠') { ' ' } else { c });
         let visible = visible.filter(|&c| !is_invisible(c)).map(plain);
         folded.extend(visible.nfkd().default_case_fold().nfkc());
     }
 }
 
-/// `word` as it is typed in a hurry. Marks that make another letter, as in Indic scripts, Thai and
-/// kana, stay.
+/// Accent folding: removes the marks that people often leave out, and unifies letters that they
+/// type for one another. Marks that make another letter, as in Indic scripts, Thai and kana, stay.
 pub(super) fn without_accents(word: &str) -> String {
     let mut bare = String::with_capacity(word.len());
     for c in word.nfd().filter(|&c| !is_accent(c)).nfc() {

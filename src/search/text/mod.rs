@@ -24,12 +24,13 @@ pub(super) use vocabulary::{Candidate, Signature, Spelling, Vocabulary};
 /// A word or a name, as a keyed hash.
 ///
 /// The key is secret and new in every process, so no text can be written to collide with another.
-/// It packs beside a `u32` with no padding.
+/// The alignment is 4 so that a segment's `(Term, u32)` pairs take 12 bytes and not 16.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(Rust, packed(4))]
 pub(super) struct Term(u64);
 
-/// Keeps the terms that are no words apart from words, and from each other.
+/// Tags an id or a whole text before it is hashed (domain separation). So the id `cat`, the text
+/// `cat` and the word `cat` are three different terms.
 #[derive(Hash)]
 enum Key<'a> {
     Id(&'a str),
@@ -37,7 +38,7 @@ enum Key<'a> {
 }
 
 impl Term {
-    /// The term of nothing.
+    /// A placeholder where there is no term.
     pub(super) const NONE: Self = Self(0);
 
     pub(super) fn of(value: impl Hash) -> Self {
@@ -57,7 +58,8 @@ impl Term {
         Self(!self.0)
     }
 
-    /// Which of `buckets` equal parts of the range of terms it is in.
+    /// Its bucket, if the range of all terms is cut into `buckets` equal parts. Unlike a remainder,
+    /// this keeps the order: in a sorted list of terms, each bucket is one run.
     pub(super) fn bucket(self, buckets: usize) -> usize {
         (((self.0 >> 32) * buckets as u64) >> 32) as usize
     }
@@ -77,7 +79,8 @@ pub(crate) fn is_small_talk(query: &str, language: Language) -> bool {
 pub(super) fn fingerprint(text: &str) -> Term {
     let text = text.trim_end().trim_end_matches(['.', '。']).trim();
     let lower_case = text.to_lowercase();
-    // Most texts have no white space but single spaces, which is quick to see.
+    // Most texts are printable ASCII with single spaces. Splitting and joining would not change
+    // those, so the quick path gives the same term.
     if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !text.contains("  ") {
         return Term::of(Key::Text(&lower_case));
     }

@@ -4,9 +4,11 @@ use foldhash::HashSet;
 
 use super::{Language, Term, TokenKind, Tokenizer, english, stop_words};
 
-/// A query of nothing but stop words is taken for a quotation from this many words on.
+/// A query of only stop words is taken for a quotation if it has at least this many, like "to be
+/// or not to be".
 const SHORTEST_QUOTATION: usize = 5;
 
+/// How ranking uses a word of a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::search) enum Usage {
     /// A word with a meaning of its own.
@@ -23,7 +25,7 @@ pub(in crate::search) enum Usage {
 }
 
 pub(in crate::search) struct QueryWord {
-    /// Empty unless it is a [`Usage::Keyword`]. No other is compared with similar words.
+    /// Empty unless it is a [`Usage::Keyword`], because only keywords are compared with similar words.
     pub(in crate::search) stem: String,
     pub(in crate::search) term: Term,
     pub(in crate::search) usage: Usage,
@@ -44,25 +46,28 @@ impl QueryWords {
         let lower_case = query.to_lowercase();
         let bare = split(&lower_case, without_punctuation);
         let minor = stop_words::of_another_language(&bare);
-        // In a sentence that is all in capitals, they mark no name.
-        let capitals_tell = chunks.len() == 1 || query.contains(char::is_lowercase);
+        // If a whole sentence is in capitals, a capital is no sign of a name.
+        let capitals_mark_names = chunks.len() == 1 || query.contains(char::is_lowercase);
 
         let mut tokenizer = Tokenizer::new(language);
-        // Each stop word is kept with whether it is a qualifier.
-        let (mut words, mut stops) =
-            (Vec::with_capacity(2 * chunks.len()), Vec::with_capacity(chunks.len()));
+        let mut words = Vec::with_capacity(2 * chunks.len());
+        // Each stop word's term, and whether it is a qualifier.
+        let mut stops = Vec::with_capacity(chunks.len());
+        // "Thanks" has neither. "What did we discuss?" has content, but no subject.
         let (mut has_content, mut has_subject) = (false, false);
+        // By chunk: whether it is a single keyword or a number, and so may be joined to a neighbour.
         let mut is_plain_keyword = vec![false; chunks.len()];
         for (at, &chunk) in chunks.iter().enumerate() {
             let starts_sentence = at == 0 || chunks[at - 1].ends_with(['.', '!', '?', ':']);
-            let is_name = || capitals_tell && looks_like_a_name(chunk, starts_sentence);
+            let is_name = || capitals_mark_names && looks_like_a_name(chunk, starts_sentence);
             let is_minor = minor.as_ref().is_some_and(|minor| minor[at]);
             let before = words.len();
             tokenizer.tokenize(chunk, |stem, kind| {
                 let usage = match kind {
                     TokenKind::Fragment => return,
                     TokenKind::StopWord if !is_name() => {
-                        return stops.push((Term::of(stem), english::is_qualifier(stem)));
+                        stops.push((Term::of(stem), english::is_qualifier(stem)));
+                        return;
                     }
                     TokenKind::StopWord => Usage::Keyword,
                     _ if is_minor => Usage::Minor,
@@ -82,9 +87,9 @@ impl QueryWords {
         if has_content {
             join_neighbours(&bare, &is_plain_keyword, |joined| {
                 tokenizer.tokenize(joined, |stem, kind| {
-                    words.extend(
-                        (kind == TokenKind::Word).then(|| QueryWord::new(stem, Usage::Variant)),
-                    );
+                    if kind == TokenKind::Word {
+                        words.push(QueryWord::new(stem, Usage::Variant));
+                    }
                 });
             });
             let qualifiers = stops.iter().filter(|(_, is_qualifier)| *is_qualifier);
@@ -92,6 +97,7 @@ impl QueryWords {
         } else if words.is_empty() && stops.len() >= SHORTEST_QUOTATION && !query.contains('?') {
             words.extend(stops.iter().map(|&(term, _)| QueryWord::stop(term, Usage::Quoted)));
         } else {
+            // Small talk.
             words.clear();
         }
         let mut seen = HashSet::with_capacity_and_hasher(words.len(), Default::default());
@@ -139,19 +145,24 @@ fn split(text: &str, trim: impl Fn(&str) -> &str) -> Vec<&str> {
     pieces
 }
 
-/// Emits what a memory may have as one word: each two neighbouring keywords, as `health care`, and
-/// each run of numbers, as `202 555 0143`.
+/// Emits the words of a query that a memory may have written as one (shingles): `healthcare` for
+/// two neighbouring keywords `health care`, and `2025550143` for a run of numbers `202 555 0143`.
 fn join_neighbours(words: &[&str], is_keyword: &[bool], mut emit: impl FnMut(&str)) {
     let is_word = |at: usize| is_keyword[at] && words[at].is_ascii();
-
-    let pairs = (1..words.len()).filter(|&at| is_word(at - 1) && is_word(at));
-    let pairs = pairs.filter(|&at| !(is_number(words[at - 1]) && is_number(words[at])));
-    pairs.for_each(|at| emit(&words[at - 1..=at].concat()));
+    for at in 1..words.len() {
+        if is_word(at - 1) && is_word(at) && !(is_number(words[at - 1]) && is_number(words[at])) {
+            emit(&words[at - 1..=at].concat());
+        }
+    }
 
     let runs = words.chunk_by(|a, b| is_number(a) && is_number(b)).filter(|run| run.len() > 1);
-    let digits = |run: &[&str]| run.concat().replace(|c: char| !c.is_ascii_digit(), "");
-    // `1 5` is not `15`, but a telephone number is the same however it is spaced.
-    runs.map(digits).filter(|digits| digits.len() >= 7).for_each(|digits| emit(&digits));
+    for run in runs {
+        let digits = run.concat().replace(|c: char| !c.is_ascii_digit(), "");
+        // `1 5` is not `15`, but a telephone number is the same however it is spaced.
+        if digits.len() >= 7 {
+            emit(&digits);
+        }
+    }
 }
 
 fn is_number(chunk: &str) -> bool {
@@ -167,5 +178,7 @@ fn without_punctuation(chunk: &str) -> &str {
 fn looks_like_a_name(chunk: &str, starts_sentence: bool) -> bool {
     let mut words = chunk.split(|c: char| !c.is_alphanumeric());
     let word = words.find(|word| !word.is_empty()).unwrap_or_default();
-    word != "I" && word.chars().skip(starts_sentence.into()).any(char::is_uppercase)
+    // The first letter of a sentence is a capital anyway.
+    let skipped = if starts_sentence { 1 } else { 0 };
+    word != "I" && word.chars().skip(skipped).any(char::is_uppercase)
 }

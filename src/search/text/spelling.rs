@@ -1,4 +1,4 @@
-//! Words that a program's way of writing hides inside a chunk.
+//! Finds the words inside camel-case names and JSON-escaped strings.
 
 /// `chunk` with a space between the parts of each name in camel case, if it has any.
 pub(super) fn camel_case_parts(chunk: &str) -> Option<String> {
@@ -19,7 +19,8 @@ pub(super) fn camel_case_parts(chunk: &str) -> Option<String> {
     (start > 0).then(|| parts + &chunk[start..])
 }
 
-/// `chunk` with the escapes of JSON undone, if it has a backslash.
+/// `chunk` with each `\uXXXX` decoded, and a space for `\n`, `\r`, `\t` and any other backslash.
+/// `None` if it has no backslash.
 pub(super) fn unescaped(chunk: &str) -> Option<String> {
     let (before, escapes) = chunk.split_once('\\')?;
     let mut text = before.to_owned();

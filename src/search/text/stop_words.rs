@@ -10,8 +10,8 @@ const ENGLISH: &str = "en";
 pub(super) fn is_english(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         let listed = stop_words::get(ENGLISH);
-        // The list has the halves of `won't` and `I'd`, which the tokenizer never makes. As whole
-        // words they mean something, as in `vitamin D`.
+        // The list has pieces of contractions, such as `won` from `won't` and `d` from `I'd`. Our
+        // tokenizer never makes those pieces, so here they are real words, as in `vitamin D`.
         let is_half = |word: &str| {
             listed.contains(&format!("{word}'t").as_str())
                 || (word.len() == 1 && !matches!(word, "a" | "i"))
@@ -24,14 +24,16 @@ pub(super) fn is_english(word: &str) -> bool {
 
 /// Which of a query's `words`, in lower case, are stop words of the language that it seems to be in.
 ///
-/// That is the language with the most stop words among them. It needs at least two, and more than
-/// English has. `None` if no language has those, or if a third of the words are English stop words.
+/// The language is identified by a vote: each word counts for every language that lists it as a
+/// stop word. The winner needs at least two votes, and more than English has. `None` if there is no
+/// such winner, or if a third or more of the words are English stop words.
 pub(super) fn of_another_language(words: &[&str]) -> Option<Vec<bool>> {
     /// For each stop word, a bit for each language that has it.
     static LANGUAGES: LazyLock<HashMap<&str, u64>> = LazyLock::new(|| {
         let mut languages = HashMap::<_, u64>::default();
-        // The list for Hindi in Latin letters is mostly English words. Another crate in the build
-        // may turn on further lists, and a ranking must not depend on that.
+        // The lists are named here because another crate in the build may turn on further ones, and
+        // a ranking must not depend on that. Hindi in Latin letters is left out, because its list
+        // is mostly English words.
         const CODES: &str =
             "ar az bn ca da de el es eu fi fr he hu id it kk ne nl no pt ro ru sl sq sv ta tr";
         for (bit, words) in CODES.split(' ').filter_map(stop_words::lookup).enumerate() {

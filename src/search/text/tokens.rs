@@ -8,7 +8,8 @@ use super::fold::{fold, without_accents};
 use super::script::{Class, class, is_han, is_hangul, split_letter, split_picture, split_run};
 use super::{Language, english, spelling, stop_words};
 
-/// No longer word is stemmed: it is no word of a language, and some stemmers take quadratic time.
+/// Words of more bytes than this are not stemmed. They are not natural language, and some stemmers
+/// take quadratic time.
 const LONGEST_STEMMED: usize = 128;
 
 /// What a term is to its text. An index holds the terms of every kind.
@@ -18,9 +19,10 @@ pub(in crate::search) enum TokenKind {
     Word,
     /// An English word such as `the`, which a query leaves out unless it is written as a name.
     StopWord,
-    /// Another way to read the same characters.
+    /// Another way to read the same characters, such as `email` for `e-mail`.
     Variant,
-    /// A piece of a word, which only a query of that piece alone looks for.
+    /// A piece of a word, such as `service` in `PaymentService`. A query drops its own fragments.
+    /// So `service` finds `PaymentService`, but `PaymentService` does not look for `service`.
     Fragment,
 }
 
@@ -35,6 +37,7 @@ impl Tokenizer {
         Self { words, folded: String::new() }
     }
 
+    /// Calls `emit` with each term of `chunk`, folded and stemmed.
     pub(in crate::search) fn tokenize(
         &mut self,
         chunk: &str,
@@ -70,15 +73,18 @@ impl Tokenizer {
     }
 }
 
+/// Turns the folded words of scripts that use spaces into terms.
 struct Words {
     stemmer: Option<Stemmer>,
     english: bool,
 }
 
 impl Words {
-    /// Reads words that punctuation joins, as in `proj-4711` or `ann@example.com`, and returns the
-    /// rest. The whole is a term too, so that an exact match beats one that has the parts. So is each
-    /// pair of neighbours, which does the same for a ticket inside a URL.
+    /// Reads one word, or several that punctuation joins, and returns the rest of `text`.
+    ///
+    /// `ann@example.com` gives the words `ann`, `example` and `com`. It also gives the whole as one
+    /// variant, so that an exact match beats a text that only has the parts. Each two neighbouring
+    /// words are a variant too, so that `proj-4711` matches exactly even inside a URL.
     fn compound<'a>(&self, text: &'a str, emit: &mut impl FnMut(&str, TokenKind)) -> &'a str {
         let (word, rest) = split_run(text, Class::Spaced);
         let (mut word, mut rest) = self.without_endings(word, rest);
@@ -98,6 +104,7 @@ impl Words {
             self.word_and_halves(word, emit);
             self.word(&whole[pair_start..], TokenKind::Variant, emit);
         }
+        // With only two words, the whole has already been emitted as their pair.
         if pair_start > 0 {
             self.word(&whole, TokenKind::Variant, emit);
         }
@@ -114,7 +121,7 @@ impl Words {
         while let Some(ending) = rest.strip_prefix('\'') {
             match split_run(ending, Class::Spaced) {
                 (ending, after) if english::is_clitic(ending) => rest = after,
-                // Or `won't` would be a form of `win`.
+                // Otherwise `won't` would give `won`, which is a form of `win`.
                 ("t", after) if self.english => (word, rest) = ("not", after),
                 _ => break,
             }
@@ -138,13 +145,16 @@ impl Words {
 
     fn word(&self, word: &str, kind: TokenKind, emit: &mut impl FnMut(&str, TokenKind)) {
         if word.is_ascii() {
-            return match self.english && stop_words::is_english(word) {
-                true => emit(word, TokenKind::StopWord),
-                false => emit(&self.stem(word), kind),
-            };
+            if self.english && stop_words::is_english(word) {
+                emit(word, TokenKind::StopWord);
+            } else {
+                emit(&self.stem(word), kind);
+            }
+            return;
         }
-        // Stemming without accents finds the word however it is typed. Stemming with them finds
-        // its other forms, since a stemmer knows endings by their proper spelling.
+        // The word is stemmed twice. Removing its accents first makes it match however it is typed.
+        // Removing them afterwards makes it match its other forms, because a stemmer only
+        // recognises an ending that is spelled properly.
         let bare = without_accents(word);
         let (as_typed, as_spelled) = (self.stem(&bare), without_accents(&self.stem(word)));
         emit(&as_typed, kind);
@@ -162,7 +172,8 @@ impl Words {
     }
 }
 
-/// The word of a chunk such as `hiking,` or `Ann`. Most chunks are like that, and have no other reading.
+/// The word, if `chunk` is one ordinary ASCII word such as `hiking,` or `Ann`. Most chunks are. They
+/// have no variants or fragments, so the tokenizer can skip looking for those.
 fn plain_word(chunk: &str) -> Option<&str> {
     let word = chunk.strip_suffix([',', '.', '?', '!']).unwrap_or(chunk);
     let (first, rest) = word.as_bytes().split_first()?;
@@ -182,7 +193,8 @@ fn joined(text: &str) -> Option<(char, &str, &str)> {
     joins.then_some((joint, word, rest))
 }
 
-/// `1.5` is not `15`. But `e-mail` is `email`, `1,000` is `1000`, and `555-0132` is `5550132`.
+/// Whether `joint` must stay when the words on either side of it are joined. It stays in `1.5`, which
+/// is not `15`. It goes from `e-mail`, and where it only groups digits, as in `1,000` and `555-0132`.
 fn is_part_of_a_number(before: &str, joint: char, after: &str) -> bool {
     let groups_digits = matches!(joint, ',' | '-') && after.len() >= 3;
     before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric) && !groups_digits
@@ -196,22 +208,26 @@ fn letters_and_digits(word: &str) -> Option<(&str, &str)> {
     second.chars().all(|c| is_digit(c) != starts_with_digit).then_some((first, second))
 }
 
-/// Reads a run that shows no word boundaries, and returns the rest. Without a dictionary, each
-/// pair of neighbouring letters has to stand for a word.
+/// Reads a run of a script without spaces, and returns the rest of `text`.
+///
+/// Finding its words would take a dictionary, so overlapping character bigrams stand in for them.
+/// Single characters are emitted too, so that a query of one character can match.
 fn unspaced<'a>(text: &'a str, emit: &mut impl FnMut(&str, TokenKind)) -> &'a str {
     let (run, rest) = split_run(text, Class::Unspaced);
     let is_one_word = run.chars().count() == 2 && run.chars().all(is_han);
-    // `previous` is the run from the letter before on.
+    // Both are suffixes of the run: `unread` starts at this letter, and `previous` one letter earlier.
     let (mut unread, mut previous) = (run, None::<&str>);
     while !unread.is_empty() {
         let (letter, after) = split_letter(unread);
         // A Chinese character is often a word, and so is the syllable before a Korean particle.
         let may_be_a_word = (letter.starts_with(is_han) && !is_one_word)
             || (letter.starts_with(is_hangul) && previous.is_none());
-        let kind = match may_be_a_word {
-            _ if letter.len() == run.len() => TokenKind::Word,
-            true => TokenKind::Variant,
-            false => TokenKind::Fragment,
+        let kind = if letter.len() == run.len() {
+            TokenKind::Word
+        } else if may_be_a_word {
+            TokenKind::Variant
+        } else {
+            TokenKind::Fragment
         };
         emit(letter, kind);
         if let Some(previous) = previous {

@@ -1,9 +1,12 @@
-//! The spellings of an index's words, and how to find those that resemble another.
+//! Approximate string matching: finds the words of an index that resemble a word of a query.
+//!
+//! It works by filtering and verification. [`Vocabulary::find`] scans a 32-bit [`Signature`] of each
+//! word, which rules out most of them. [`Spelling`] then compares the letters of the rest.
 
 use super::script::{Class, class};
 use crate::search::cpu::with_simd;
 
-/// No longer word is compared with others. A hash in hexadecimal is this long.
+/// Words of more letters than this are never compared. A SHA-256 digest in hexadecimal just fits.
 const LONGEST: usize = 64;
 /// A shorter ending is more often a rhyme than a part of a compound.
 const SHORTEST_ENDING: usize = 6;
@@ -46,7 +49,8 @@ impl Vocabulary {
             #[inline(always)]
             || {
                 for (block, start) in self.signatures.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
-                    // A bit for each match compiles to vector instructions, and a branch would not.
+                    // Collecting the matches in a bit mask compiles to SIMD instructions. Pushing
+                    // each one in this loop would need a branch, which prevents that.
                     let mut matches = 0_u32;
                     for (at, &signature) in block.iter().enumerate() {
                         matches |= u32::from(wanted(signature)) << at;
@@ -54,7 +58,7 @@ impl Vocabulary {
                     while matches != 0 {
                         let at = start + matches.trailing_zeros() as usize;
                         found.push(Candidate { vocabulary: self, at });
-                        matches &= matches - 1;
+                        matches &= matches - 1; // Clears the lowest set bit.
                     }
                 }
             },
@@ -101,8 +105,11 @@ fn is_comparable(word: &str) -> bool {
     is_spaced && (3..=LONGEST).contains(&word.chars().take(LONGEST + 1).count())
 }
 
-/// A hash of a word's first letter in the highest bits, and a Bloom filter of its pairs of letters
-/// in the others. A pair has the same bit in either order, so swapped letters change little.
+/// A summary of a word. The highest 5 bits are a hash of its first letter. The other 27 are a Bloom
+/// filter of its bigrams, which are its pairs of neighbouring letters.
+///
+/// `ab` and `ba` set the same bit. So any one edit, even a swap of two letters, clears at most two
+/// bits and sets at most two.
 #[derive(Clone, Copy)]
 pub(in crate::search) struct Signature(u32);
 
@@ -112,6 +119,7 @@ impl Signature {
     fn of(word: &str) -> Self {
         let bit = |(a, b): (char, char)| {
             let pair = u32::from(a.min(b)) << 16 ^ u32::from(a.max(b));
+            // Fibonacci hashing to 16 bits, which are then scaled to a bit of the filter.
             1 << (((pair.wrapping_mul(0x9E37_79B1) >> 16) * Self::PAIR_BITS) >> 16)
         };
         let pairs = word.chars().zip(word.chars().skip(1)).map(bit);
@@ -133,11 +141,11 @@ pub(in crate::search) struct Spelling<'a> {
     word: &'a str,
     letters: Vec<char>,
     signature: Signature,
-    /// The pairs of its first four letters, as in a signature.
+    /// The bigram filter of its first four letters alone.
     head: u32,
-    /// A Bloom filter of its runs of three letters.
+    /// A Bloom filter of its trigrams, which are its runs of three letters.
     trigrams: [u64; 16],
-    /// A number or a code that differs in one place is another one.
+    /// A word with a digit is never taken for a typo: `4711` and `4712` are different things.
     has_digit: bool,
 }
 
@@ -163,17 +171,19 @@ impl<'a> Spelling<'a> {
     pub(in crate::search) fn may_stand_for(&self) -> impl Fn(Signature) -> bool + Copy {
         let (initial, ours, head) = (self.signature.initial(), self.signature.pairs(), self.head);
         let may_be_an_ending = self.has_digit || self.letters.len() >= SHORTEST_ENDING;
-        // An edit changes two pairs.
+        // A word of under eight letters may have one edit, and a longer one two. Each edit can
+        // remove two bigrams.
         let most_missing = if self.letters.len() < 8 { 2 } else { 4 };
         move |other| {
+            // `|` and `&` do not branch as `||` and `&&` do, so `Vocabulary::find` can use SIMD.
             let missing = ours & !other.pairs();
             let is_near = (missing.count_ones() <= most_missing) | (missing & head == 0);
             (is_near & (other.initial() == initial)) | (may_be_an_ending & (missing == 0))
         }
     }
 
-    /// A quick test of a signature, before [`shared_stem`](Self::shared_stem): one of the two words
-    /// must have half of the other's pairs of letters.
+    /// A quick test of a signature, before [`shared_stem`](Self::shared_stem). Take the word with
+    /// fewer bigrams: the other must have half of them, and at least three unless it is very short.
     pub(in crate::search) fn may_share_a_stem(&self) -> impl Fn(Signature) -> bool + Copy {
         let ours = self.signature.pairs();
         move |other| {
@@ -184,10 +194,13 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    /// Whether this may be `other` with up to so many `edits`, by the optimal string alignment
-    /// distance. It must start with the same letter, and have five letters for one edit or eight for two.
+    /// Whether this word is within `edits` edits of `other`, by the optimal string alignment distance
+    /// (restricted Damerau-Levenshtein). Both must start with the same letter, and the longer must
+    /// have five letters for one edit, or eight for two.
+    ///
+    /// That distance is slow to compute, so cheaper lower bounds on it are tried first.
     pub(in crate::search) fn is_typo_of(&self, other: Candidate<'_>, edits: usize) -> bool {
-        // An edit takes away at most two pairs of letters, and brings at most two.
+        // An edit removes at most two bigrams, and adds at most two.
         let (ours, theirs) = (self.signature.pairs(), other.signature().pairs());
         if (ours & !theirs).count_ones().max((theirs & !ours).count_ones()) as usize > 2 * edits {
             return false;
@@ -197,8 +210,8 @@ impl<'a> Spelling<'a> {
         if self.has_digit || ours.max(theirs) <= 3 * edits + 1 || ours.abs_diff(theirs) > edits {
             return false;
         }
-        // The distance is slow to compute. One edit leaves all but two letters in a common prefix
-        // and suffix, and the bag distance is a lower bound.
+        // One edit touches at most two neighbouring letters, so all the others must be in the
+        // common prefix or the common suffix.
         let prefix = common(self.word.chars(), other.chars());
         let suffix = common(self.word.chars().rev(), other.chars().rev());
 
@@ -210,7 +223,7 @@ impl<'a> Spelling<'a> {
 
     /// Whether `other` starts as this word does, like `postgresql` for `postgres`, or ends with it.
     pub(in crate::search) fn shares_an_affix(&self, other: Candidate<'_>) -> bool {
-        // Either way it has this word's first four letters.
+        // In both cases `other` contains this word's first four letters, and so their bigrams.
         if self.head & !other.signature().pairs() != 0 {
             return false;
         }
@@ -227,12 +240,18 @@ impl<'a> Spelling<'a> {
     }
 
     /// How much of this word is a stem that it shares with `other`, from 0 to 1. The stem is their
-    /// longest common substring, if that has four letters or is the whole of one of them.
+    /// longest common substring, and needs four letters.
+    ///
+    /// For an ASCII word the stem must start one of the two words, or `night` would be a form of
+    /// `light`. In other scripts it may be anywhere, because Arabic and Hebrew join prefixes to
+    /// words. There it may also be shorter, if it is the whole of one word.
     pub(in crate::search) fn shared_stem(&self, other: &str) -> f32 {
         if self.has_digit || !trigrams(other).any(|(at, bit)| self.trigrams[at] & bit != 0) {
             return 0.0;
         }
-        // `runs[at]` is the length of the common substring that ends before our letter `at`.
+        // Dynamic programming, in one row: `runs[at]` is the length of the longest common suffix of
+        // our first `at` letters and the first `theirs` letters of `other`. The row is updated
+        // backwards, so that each step still reads the value for the previous letter of `other`.
         let (mut runs, mut longest, mut theirs) = ([0; LONGEST + 1], 0, 0);
         let is_latin = self.word.is_ascii();
         for letter in other.chars() {
@@ -240,8 +259,8 @@ impl<'a> Spelling<'a> {
             for (at, &ours) in self.letters.iter().enumerate().rev() {
                 let run = if ours == letter { runs[at] + 1 } else { 0 };
                 runs[at + 1] = run;
-                // Or `night` would be a form of `light`. Arabic and Hebrew join prefixes to words.
-                if !is_latin || run == at + 1 || run == theirs {
+                let starts_a_word = run == at + 1 || run == theirs;
+                if !is_latin || starts_a_word {
                     longest = longest.max(run);
                 }
             }
@@ -256,7 +275,8 @@ fn common(ours: impl Iterator<Item = char>, theirs: impl Iterator<Item = char>) 
     ours.zip(theirs).take_while(|(ours, theirs)| ours == theirs).count()
 }
 
-/// At least so many letters of one word are missing from the other, in any order.
+/// The bag distance: how many letters of one word the other lacks, ignoring their order. It is a
+/// lower bound on the edit distance. Counting letters modulo 32 can only lower it, so it stays one.
 fn bag_distance(ours: &str, theirs: &str) -> usize {
     let mut surplus = [0_i8; 32];
     ours.chars().for_each(|letter| surplus[letter as usize % 32] += 1);
@@ -266,8 +286,9 @@ fn bag_distance(ours: &str, theirs: &str) -> usize {
     excess(1).max(excess(-1))
 }
 
-/// For each run of three letters, its place in a filter of 16 times 64 bits.
+/// For each trigram, its place in a Bloom filter of 16 `u64`s: an index, and a mask of one bit.
 fn trigrams(word: &str) -> impl Iterator<Item = (usize, u64)> {
+    // The window holds the low 10 bits of each of the last three letters.
     let windows = word.chars().scan(0_u32, |window, letter| {
         *window = (*window << 10 | (u32::from(letter) & 0x3ff)) & 0x3fff_ffff;
         Some(window.wrapping_mul(0x9E37_79B1) >> 22)
