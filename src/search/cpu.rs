@@ -4,15 +4,15 @@ use std::hint::black_box;
 
 /// Prefetches: does reads whose only purpose is to bring memory into the processor's cache.
 ///
-/// Among many tenants, an index has left that cache by its next recall. The processor waits for many
-/// cache misses at once in a loop that does nothing else, and for one after another in a loop that
-/// uses each value.
+/// With many tenants, an index is usually evicted from that cache between two of its recalls. A loop
+/// that only reads lets the processor overlap its cache misses (memory-level parallelism). A loop
+/// that also works on each value would wait for them one at a time.
 pub(super) fn prefetch<T>(reads: impl Iterator<Item = T>) {
     reads.for_each(|value| drop(black_box(value)));
 }
 
-/// Runs `work` with the widest vector instructions that this processor has. That applies to what
-/// is inlined here, so mark the closure `#[inline(always)]`.
+/// Runs `work` with the widest SIMD instructions that this processor has. Only code that is inlined
+/// into this call is compiled with them, so mark the closure `#[inline(always)]`.
 pub(super) fn with_simd(work: impl FnMut()) {
     struct Work<F>(F);
 

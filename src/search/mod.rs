@@ -1,11 +1,19 @@
 //! Text analysis, one scope's index, and ranking. Nothing here does I/O.
 //!
-//! A ranking must depend on the visible memories alone, bit for bit, however their indexes came to
-//! be. So an index holds integers only, statistics are pooled when a query arrives, points are summed
-//! in an order that those statistics fix, and no slot number or hash ever decides an order.
-//!
 //! [`text`] turns text into terms, [`index`] holds one scope's memories by those terms, and [`rank`]
-//! answers a query from the visible indexes. [`calendar`] reads dates, and [`vector`] compares vectors.
+//! answers a query from the visible indexes, which are those of a scope and its ancestors.
+//! [`calendar`] reads dates, and [`vector`] compares vectors.
+//!
+//! # Invariant
+//!
+//! A ranking depends on the visible memories alone, bit for bit. An index that was updated a
+//! thousand times must give the same scores as one that was just built. Three rules ensure that:
+//!
+//! - An index holds only integers, which can be added and subtracted without rounding. Weights are
+//!   computed from them when a query arrives.
+//! - Floating-point addition is not associative, so a memory's points are always summed in the
+//!   same order, which the query and the visible memories determine.
+//! - No tie is broken by a slot number or a hash, since those differ between processes.
 
 mod calendar;
 mod cpu;

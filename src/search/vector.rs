@@ -1,15 +1,18 @@
-//! Vectors, in integers: half the size, and summed exactly in any order.
+//! Vectors in 16-bit fixed point (scalar quantisation).
+//!
+//! They take half the space of `f32`s, and a sum of integers is the same in any order.
 
 use super::text::Term;
 use crate::store::backend::Embedding;
 
-/// The length of every unit vector. A product of two fits an `i32`, rounding included.
+/// The fixed-point value of 1. The dot product of two unit vectors is then at most about 2³⁰, so it
+/// fits an `i32`.
 const UNIT: f64 = i16::MAX as f64;
 
 /// A vector scaled to length 1, in fixed point.
 #[derive(Clone)]
 pub(super) struct UnitVector {
-    /// Its model and size. Only vectors of one space can be compared.
+    /// A hash of its model and its number of dimensions. Only vectors of one space can be compared.
     pub(super) space: Term,
     values: Box<[i16]>,
 }
@@ -39,8 +42,8 @@ impl UnitVector {
         (f64::from(product) / (UNIT * UNIT)) as f32
     }
 
-    /// The most that rounding can take off a cosine with this vector. Each value of both vectors is
-    /// off by up to a half.
+    /// An upper bound on the quantisation error of a cosine with this vector. It follows from each
+    /// value of both vectors having been rounded by at most a half.
     pub(super) fn rounding_error(&self) -> f32 {
         (((self.values.len() as f64).sqrt() + 1.0) / UNIT) as f32
     }
@@ -67,7 +70,7 @@ impl VectorSum {
         self.count as usize
     }
 
-    /// Adds `vector` so many `times`, which is -1 to take it out again.
+    /// Adds `vector` if `times` is 1, and subtracts it if `times` is -1.
     pub(super) fn add(&mut self, vector: &UnitVector, times: i64) {
         self.count += times;
         let pairs = self.values.iter_mut().zip(&vector.values);
@@ -79,7 +82,7 @@ impl VectorSum {
         self.values.iter_mut().zip(&other.values).for_each(|(sum, value)| *sum += value);
     }
 
-    /// `vector` less a `share` of the mean of the summed vectors. `None` if nothing is left.
+    /// Mean centring: `vector - share * mean`, scaled to length 1 again. `None` if that is zero.
     pub(super) fn centre(&self, vector: &UnitVector, share: f32) -> Option<UnitVector> {
         let centred = |(&value, mean): (&i16, f64)| f64::from(value) - f64::from(share) * mean;
         UnitVector::normalise(vector.space, vector.values.iter().zip(self.mean()).map(centred))

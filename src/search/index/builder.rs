@@ -1,5 +1,6 @@
 //! Inverts texts into a segment.
 
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -27,7 +28,7 @@ pub(super) struct SegmentBuilder<'a> {
     numbers: HashMap<Term, u32>,
     /// By term number.
     terms: Vec<Term>,
-    /// By term number: the length of `postings` just after its latest posting was added.
+    /// By term number: 1 more than the place of its latest posting in `postings`, or 0 if it has none.
     latest: Vec<u32>,
     /// Each with its term number.
     postings: Vec<(u32, Posting)>,
@@ -57,7 +58,8 @@ impl<'a> SegmentBuilder<'a> {
             let Range { start, end } = self.analyse(chunk);
             for &(number, kind) in &self.tokens[start as usize..end as usize] {
                 let latest = &mut self.latest[number as usize];
-                if *latest > first_posting {
+                let is_repeat_in_this_text = *latest > first_posting;
+                if is_repeat_in_this_text {
                     let (_, posting) = &mut self.postings[*latest as usize - 1];
                     *posting = Posting::new(slot, posting.frequency() + 1);
                 } else {
@@ -71,10 +73,11 @@ impl<'a> SegmentBuilder<'a> {
             }
         }
         if let Some(leading) = outline.first_word.map(Term::leading) {
-            let number = *self.numbers.entry(leading).or_insert_with(|| {
+            let next_number = offset(self.terms.len());
+            let number = *self.numbers.entry(leading).or_insert(next_number);
+            if number == next_number {
                 self.terms.push(leading);
-                offset(self.terms.len() - 1)
-            });
+            }
             self.postings.push((number, Posting::new(slot, 1)));
         }
         outline
@@ -89,13 +92,15 @@ impl<'a> SegmentBuilder<'a> {
         let mut sorted: Vec<_> = self.terms.into_iter().zip(0_u32..).collect();
         sorted.sort_unstable_by_key(|&(term, _)| term);
 
-        let (mut cursors, mut end) = (vec![0; counts.len()], 0);
-        let with_end = |(term, number): (Term, u32)| {
+        // By term number: where its next posting goes.
+        let mut cursors = vec![0; counts.len()];
+        let mut terms = Vec::with_capacity(sorted.len());
+        let mut end = 0;
+        for (term, number) in sorted {
             cursors[number as usize] = end;
             end += counts[number as usize];
-            (term, end)
-        };
-        let terms = sorted.into_iter().map(with_end).collect();
+            terms.push((term, end));
+        }
 
         let mut postings = vec![Posting::default(); self.postings.len()];
         for (number, posting) in self.postings {
@@ -106,21 +111,24 @@ impl<'a> SegmentBuilder<'a> {
         Segment::new(terms, postings, self.vocabulary)
     }
 
+    /// Where the tokens of `chunk` are in `self.tokens`. It is tokenized only when it is first met.
     fn analyse(&mut self, chunk: &'a str) -> Range<u32> {
-        let analyse = || {
-            let start = offset(self.tokens.len());
-            self.tokenizer.tokenize(chunk, |word, kind| {
-                let term = Term::of(word);
-                let number = self.numbers.entry(term).or_insert_with(|| {
-                    self.terms.push(term);
-                    self.vocabulary.push(word);
-                    offset(self.terms.len() - 1)
-                });
-                self.tokens.push((*number, kind));
-            });
-            self.latest.resize(self.terms.len(), 0);
-            start..offset(self.tokens.len())
+        let unseen = match self.analysed.entry(chunk) {
+            Entry::Occupied(seen) => return seen.get().clone(),
+            Entry::Vacant(unseen) => unseen,
         };
-        self.analysed.entry(chunk).or_insert_with(analyse).clone()
+        let start = offset(self.tokens.len());
+        self.tokenizer.tokenize(chunk, |word, kind| {
+            let term = Term::of(word);
+            let next_number = offset(self.terms.len());
+            let number = *self.numbers.entry(term).or_insert(next_number);
+            if number == next_number {
+                self.terms.push(term);
+                self.vocabulary.push(word);
+            }
+            self.tokens.push((number, kind));
+        });
+        self.latest.resize(self.terms.len(), 0);
+        unseen.insert(start..offset(self.tokens.len())).clone()
     }
 }

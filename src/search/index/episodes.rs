@@ -6,14 +6,15 @@ use crate::search::text::Term;
 /// How many of the memories that come after one in its episode are its followers.
 pub(in crate::search) const FOLLOWERS: usize = 2;
 
-/// A memory's length and surroundings. Ranking reads one for each posting, so it is small.
+/// A memory's length, followers and episode. Ranking reads one for each posting, so it is packed
+/// into 8 bytes.
 #[derive(Clone, Copy)]
 pub(in crate::search) struct Context {
     /// In words.
     pub(in crate::search) length: u16,
     /// The lengths of its followers, nearest first, from 1 to 255. A missing one has 0.
     pub(in crate::search) follower_lengths: [u8; FOLLOWERS],
-    /// The episode's number, and [`Self::SCATTERED`].
+    /// The episode's number, with the flag [`Self::SCATTERED`] in the highest bit.
     episode: u32,
 }
 
@@ -29,7 +30,8 @@ impl Context {
         (self.episode & !Self::SCATTERED) as usize
     }
 
-    /// Whether its followers are anywhere but in the slots right after its own.
+    /// Whether its followers must be looked up with [`Episodes::followers`]. If not, they are in the
+    /// slots right after its own.
     pub(in crate::search) fn is_scattered(self) -> bool {
         self.episode & Self::SCATTERED != 0
     }
@@ -42,9 +44,9 @@ type Place = (u32, u64);
 pub(in crate::search) struct Episodes {
     /// By slot.
     pub(in crate::search) contexts: SharedVec<Context>,
-    /// By slot: that of the next memory of its episode, or else its own.
+    /// By slot: the slot of the next memory of its episode. A memory with no next one has its own.
     next: SharedVec<u32>,
-    /// By kind and name.
+    /// Each episode's number, by a hash of its kind and name.
     numbers: Map<Term, u32>,
     /// The slots of the live memories that have an episode.
     slots: Map<Place, u32>,
@@ -83,12 +85,15 @@ impl Episodes {
         for &(place, slot) in &places {
             self.slots.insert_cow(place, slot);
         }
+        // No older memory can lie between consecutive orders of an episode, so each such run is
+        // linked in one call.
         for run in places.chunk_by(|(a, _), (b, _)| (a.0, a.1 + 1) == *b) {
             self.link(run[0].0, run.len());
         }
     }
 
-    /// Closes the gap, so that nothing shows that the memory was ever there.
+    /// Unlinks a memory from its episode. The ones before it get the followers that they would have
+    /// had without it, as they would in a rebuilt index.
     pub(super) fn remove(&mut self, slot: usize, memory: &Indexed) {
         let Some(order) = memory.order else { return };
         let context = self.contexts[slot];
@@ -106,15 +111,18 @@ impl Episodes {
     }
 
     fn number(&mut self, episode: Term) -> u32 {
-        self.numbers.get(&episode).copied().unwrap_or_else(|| {
-            let number = self.count() as u32 + 1;
-            self.numbers.insert_cow(episode, number);
-            number
-        })
+        if let Some(&number) = self.numbers.get(&episode) {
+            return number;
+        }
+        let number = self.count() as u32 + 1;
+        self.numbers.insert_cow(episode, number);
+        number
     }
 
-    /// Works out the followers again for the `count` memories from `place` on, and for the ones
-    /// just before `place`, whose followers they are.
+    /// Recomputes followers after `count` memories were inserted at `place`, or, with a `count` of 0,
+    /// after one was removed there. `self.slots` must already show the change.
+    ///
+    /// Only the new memories and the [`FOLLOWERS`] memories before `place` are affected.
     fn link(&mut self, place: Place, count: usize) {
         let (episode, _) = place;
         let before = self.slots.range((episode, 0)..place).rev().take(FOLLOWERS);

@@ -1,4 +1,9 @@
-//! What bounds the scores in a posting list, as Lucene's impacts do.
+//! Impacts, as Lucene calls them: the pairs of term frequency and text length that can score highest
+//! in a posting list.
+//!
+//! MaxScore needs an upper bound on a list's scores. A score cannot be stored, because it depends on
+//! the statistics of all visible indexes. But BM25 always favours the shorter of two texts with the
+//! same frequency, so the bound can be computed from these few pairs when a query arrives.
 
 use super::episodes::Context;
 use super::{Posting, SharedVec};
@@ -18,7 +23,7 @@ impl Impacts {
         impacts
     }
 
-    /// Frequencies with lengths. No posting scores higher than the best of these.
+    /// Each `(frequency, length)` pair. No posting scores higher than the best of these.
     pub(in crate::search) fn iter(self) -> impl Iterator<Item = (u32, u16)> {
         (0..).zip(self.0).filter_map(|(frequency, length)| Some((frequency, length?)))
     }

@@ -27,7 +27,7 @@ pub(crate) struct Indexed {
     pub(crate) order: Option<u64>,
     /// Its place in its scope's order of writing.
     pub(crate) position: u64,
-    /// What it shares with the memories whose text differs only trivially.
+    /// Equal for texts that differ only in case, spacing or a final full stop.
     pub(in crate::search) fingerprint: Term,
     pub(in crate::search) vector: Option<UnitVector>,
     pub(super) expires_at: Option<Timestamp>,

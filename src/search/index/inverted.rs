@@ -46,7 +46,7 @@ impl InvertedIndex {
         self.segments.iter().map(move |segment| segment.impacts(term, contexts))
     }
 
-    /// Readies the index to be asked for `terms`.
+    /// Brings what a look-up of `terms` will read into the processor's cache.
     pub(in crate::search) fn prefetch(&self, terms: impl Iterator<Item = Term> + Clone) {
         self.segments.iter().for_each(|segment| segment.prefetch(terms.clone()));
     }

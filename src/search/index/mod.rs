@@ -1,8 +1,9 @@
 //! One scope's live memories, arranged for ranking.
 //!
-//! Each memory has a slot, which is its place in a few parallel lists. A new memory takes the next
-//! slot, and a removed one leaves its slot empty. Once a quarter of the index is such waste, it is
-//! rebuilt.
+//! Each memory has a slot, which is its place in a few parallel lists. Search engines call that a
+//! document id. A new memory takes the next slot. A removed one leaves its slot empty, and its
+//! postings stay behind. Once the removed memories amount to a quarter of the live ones, the index
+//! is rebuilt without them.
 //!
 //! Every part is a persistent data structure: a clone shares it, and a change copies only what it
 //! touches. So a writer changes a clone while readers keep the version that they have.
@@ -66,12 +67,13 @@ pub(crate) struct Index {
     pub(super) language: Language,
     /// By slot. `None` where a memory was removed.
     entries: SharedVec<Option<Arc<Indexed>>>,
-    /// By slot, likewise.
+    /// By slot. These are kept apart from the entries so that scoring follows no pointer.
     pub(super) features: SharedVec<Option<Features>>,
     pub(super) words: InvertedIndex,
     /// Finds memories by their id or their fingerprint.
     keys: InvertedIndex,
-    /// The fingerprints that `keys` has more than once. There are few, so they are quicker to ask.
+    /// The fingerprints that `keys` has more than once. Every hit is checked for copies of its text,
+    /// and few have any. A look-up in this small set is quicker than one in `keys`.
     repeated: Map<Term, ()>,
     pub(super) episodes: Episodes,
     pub(super) vectors: Vectors,
@@ -89,8 +91,9 @@ pub(crate) struct Index {
     pub(super) total_length: u64,
     /// What their entries take on the heap.
     entry_bytes: usize,
-    /// The effort of indexing the live memories, and that of the ones removed since the last rebuild.
+    /// The total [`effort`] of the live memories.
     live_effort: usize,
+    /// The total [`effort`] of the memories that were removed since the last rebuild.
     wasted_effort: usize,
 }
 
@@ -127,7 +130,8 @@ impl Index {
         self.expiring(now).next().is_some()
     }
 
-    /// The time from which the index is complete. It has dropped a memory that was live until then.
+    /// The earliest time for which the index can answer a recall. Before it, a memory that has since
+    /// been dropped as expired was still live. `None` if none has been dropped that way.
     pub(crate) fn valid_from(&self) -> Option<Timestamp> {
         self.expired_at
     }
@@ -139,9 +143,9 @@ impl Index {
 
     /// About how much work [`apply`](Self::apply) would be, in bytes of text to index.
     pub(crate) fn effort(&self, changes: &Changes) -> usize {
-        /// About how many bytes of text make one posting, and how many postings are merged in the
-        /// time that one byte is indexed.
+        /// About how many bytes of text make one posting.
         const BYTES_PER_POSTING: usize = 8;
+        /// About how many postings can be merged in the time that it takes to index one byte.
         const POSTINGS_PER_BYTE: usize = 2;
 
         let arriving: usize = changes.rows.iter().map(|row| effort(&row.text)).sum();
@@ -169,7 +173,9 @@ impl Index {
             *self = Self { expired_at: self.expired_at, ..Self::new(self.language) };
         } else if !leaving.is_empty() {
             let left: Vec<_> = leaving.into_iter().filter_map(|slot| self.vacate(slot)).collect();
-            self.words.remove(&self.invert(&left).0);
+            // The index keeps no list of each memory's terms, so their texts are analysed again.
+            let (segment, _) = self.invert(&left);
+            self.words.remove(&segment);
         }
         let rows = rows.into_iter().filter(|row| row.is_live(now) && row.is_searchable());
         arriving.extend(rows.map(|row| Arc::new(Indexed::new(row))));
@@ -269,14 +275,22 @@ impl Index {
     }
 
     /// Gives the next slots to `entries`.
+    ///
+    /// `self.entries` must grow last, because every step before that takes [`slots`](Self::slots)
+    /// for the first new slot.
     fn extend(&mut self, mut entries: Vec<Arc<Indexed>>) {
-        // Ranking is quickest if each episode is one run of slots.
+        // Ranking is quickest if each episode is one run of slots. So all the entries of an episode
+        // are sorted to the position of the first one.
         let mut starts = HashMap::default();
-        let mut start = |entry: &Indexed| match entry.episode_key() {
-            Some(key) => *starts.entry(Term::of(key)).or_insert(entry.position),
-            None => entry.position,
-        };
-        entries.sort_by_cached_key(|entry| (start(entry), entry.order));
+        for entry in &entries {
+            if let Some(key) = entry.episode_key() {
+                starts.entry(Term::of(key)).or_insert(entry.position);
+            }
+        }
+        entries.sort_by_cached_key(|entry| match entry.episode_key() {
+            Some(key) => (starts[&Term::of(key)], entry.order),
+            None => (entry.position, entry.order),
+        });
 
         let (segment, outlines) = self.invert(&entries);
         let outlined = || entries.iter().map(|entry| &**entry).zip(&outlines);
@@ -326,12 +340,12 @@ impl Index {
     }
 }
 
-/// How much work it is to index `text`, in bytes. Even the shortest takes a slot.
+/// How much work it is to index `text`, in bytes. The constant is the cost of any memory's slot.
 fn effort(text: &str) -> usize {
     64 + text.len()
 }
 
-/// A map is a tree of chunks, which are taken to be half full.
+/// An estimate of a map's heap size. It is a tree of chunks, which are assumed to be half full.
 fn map_bytes<K: Ord + Clone, V: Clone>(map: &Map<K, V>) -> usize {
     const NODE: usize = 96;
     (2 * map.len()).div_ceil(MAP_CHUNK) * (NODE + MAP_CHUNK * (size_of::<K>() + size_of::<V>()))

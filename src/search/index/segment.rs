@@ -9,12 +9,13 @@ use crate::search::text::{Term, Vocabulary};
 /// A posting list longer than this has its impacts stored. A shorter one is quick to read.
 const LONG_LIST: usize = 128;
 
-/// That a memory has a term: its slot, and the term's frequency in it.
+/// One entry of a term's posting list: a memory's slot in the high 28 bits, and the term's frequency
+/// in that memory in the low 4.
 #[derive(Clone, Copy, Default)]
 pub(in crate::search) struct Posting(u32);
 
 impl Posting {
-    /// Further repeats would add little to a term's weight.
+    /// Higher frequencies are capped. BM25 saturates, so they would add little to a score.
     pub(super) const MAX_FREQUENCY: u32 = 0b1111;
     const SLOT_SHIFT: u32 = 4;
 
@@ -36,7 +37,7 @@ impl Posting {
 
 /// For each term, its posting list by ascending slot.
 pub(super) struct Segment {
-    /// Ascending, each with the place in `postings` where its list ends.
+    /// The term dictionary: ascending terms, each with the place in `postings` where its list ends.
     terms: Box<[(Term, u32)]>,
     /// Where each bucket starts in `terms`. Terms are hashes, so buckets by their leading bits are
     /// evenly filled, and finding one takes two reads where a binary search would take ten or more.
@@ -54,6 +55,7 @@ impl Segment {
         postings: Vec<Posting>,
         mut vocabulary: Vocabulary,
     ) -> Self {
+        // About four terms to a bucket. Prefix sums turn the buckets' sizes into their starts.
         let count = terms.len() / 4 + 1;
         let mut buckets = vec![0; count + 1];
         for (term, _) in &terms {
@@ -87,7 +89,8 @@ impl Segment {
         )
     }
 
-    /// Joins this segment and one of later slots.
+    /// A two-way merge of the term dictionaries. Every slot of `later` must come after every slot of
+    /// this segment, so that appending its posting lists to ours keeps them sorted.
     pub(super) fn merge(&self, later: &Self) -> Self {
         let mut terms = Vec::with_capacity(self.terms.len() + later.terms.len());
         let mut postings = Vec::with_capacity(self.len() + later.len());
@@ -126,7 +129,11 @@ impl Segment {
         }
     }
 
-    /// Readies the segment to be asked for `terms`.
+    /// Brings what a look-up of `terms` will read into the processor's cache.
+    ///
+    /// A look-up reads a bucket, then the dictionary, then the postings, and each read needs the one
+    /// before. So each step is done for all the terms together. The last step only lands near the
+    /// wanted list: it reads the end of the bucket's first one.
     pub(super) fn prefetch(&self, terms: impl Iterator<Item = Term> + Clone) {
         let starts = terms.map(|term| self.buckets[term.bucket(self.buckets.len() - 1)] as usize);
         prefetch(starts.clone());
