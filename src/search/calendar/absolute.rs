@@ -58,10 +58,13 @@ impl WrittenDate {
         }
     }
 
-    /// Its days. If it has no year, they are the last such that have begun by `today`.
+    /// Its days. A date with no year means its latest occurrence that has begun by `today`.
     pub(super) fn latest(self, today: Date) -> Range<Date> {
-        let has_begun = || self.in_year(today.year()).start <= today;
-        self.in_year(self.year.unwrap_or_else(|| today.year() - i16::from(!has_begun())))
+        if let Some(year) = self.year {
+            return self.in_year(year);
+        }
+        let this_year = self.in_year(today.year());
+        if this_year.start <= today { this_year } else { self.in_year(today.year() - 1) }
     }
 
     fn read(
@@ -86,7 +89,10 @@ impl WrittenDate {
             (None, None) => (None, at..at + 1),
         };
         let year_at = place.end + usize::from(words.get(place.end) == "of");
-        let year = year(words.get(year_at)).inspect(|_| place.end = year_at + 1);
+        let year = year(words.get(year_at));
+        if year.is_some() {
+            place.end = year_at + 1;
+        }
         let date = Self { year, month: Some(month), day };
         (day.is_some() || year.is_some() || is_introduced()).then_some((date, place))
     }

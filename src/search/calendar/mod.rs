@@ -18,7 +18,7 @@ const DAY_MICROS: i64 = 86_400 * 1_000_000;
 /// A written date may be in another time zone, and people tell of things a few days afterwards.
 const MARGIN_BEFORE: i64 = DAY_MICROS;
 const MARGIN_AFTER: i64 = 3 * DAY_MICROS;
-/// A date with no year stands for that date in this many years, up to the next.
+/// A date with no year matches in every year from this many years ago to next year.
 const YEARS: i16 = 40;
 
 /// The present, and the time zone of whoever asks.
@@ -29,7 +29,7 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    /// An offset that no place has is taken for the nearest that jiff can hold.
+    /// An offset outside jiff's range is clamped to it.
     pub(crate) fn new(now: Timestamp, utc_offset_seconds: i32) -> Self {
         let seconds = utc_offset_seconds.clamp(Offset::MIN.seconds(), Offset::MAX.seconds());
         Self { now, offset: Offset::from_seconds(seconds).unwrap_or(Offset::UTC) }
@@ -80,6 +80,7 @@ fn days_from(first: Date, length: Span) -> Range<Date> {
 pub(super) struct Period {
     /// In microseconds since the Unix epoch, ascending.
     ranges: Vec<Range<i64>>,
+    /// Whether instants from [`MARGIN_BEFORE`] before a range to [`MARGIN_AFTER`] after it are near.
     has_margin: bool,
 }
 
@@ -96,10 +97,12 @@ impl Period {
         Self { ranges: Vec::from([range]), has_margin: false }
     }
 
-    /// Where `time` is, and the instants from `time` on that have the same answer.
+    /// How `time` fits the period, and a range of instants from `time` on that all fit the same way.
+    /// A caller with many times can reuse the answer within that range.
     pub(super) fn fit(&self, time: Timestamp) -> (Fit, Range<i64>) {
         let time = time.as_micros();
         let (before, after) = if self.has_margin { (MARGIN_BEFORE, MARGIN_AFTER) } else { (0, 0) };
+        // The first range that, with its margin, has not ended by `time`.
         let next = self.ranges.get(self.ranges.partition_point(|range| range.end <= time - after));
         let (fit, end) = match next {
             None => (Fit::Outside, i64::MAX),

@@ -1,4 +1,4 @@
-//! The points that the memories of one index earn for one query, added one term at a time.
+//! Term-at-a-time scoring: adds each keyword's posting list to an array of points, one for each slot.
 
 use super::keywords::Keyword;
 use super::signals::Signals;
@@ -6,7 +6,7 @@ use super::weights;
 use crate::search::calendar::Fit;
 use crate::search::index::{FOLLOWERS, Impacts, Index, Posting};
 
-/// Makes a bound safe against the rounding of sums.
+/// Bounds are loosened by this factor, so that they still hold after floating-point rounding.
 const ROUNDING: f32 = 0.9999;
 
 pub(super) struct Accumulator<'a> {
@@ -15,14 +15,16 @@ pub(super) struct Accumulator<'a> {
     level: usize,
     signals: &'a Signals<'a>,
     nearness: f32,
-    /// By slot, with room for the followers of the last. A memory is found if it has any.
+    /// By slot. A memory is found if its points are above 0. There are [`FOLLOWERS`] spare places at
+    /// the end, so that [`spread`](Self::spread) can write past the last slot without a check.
     pub(super) points: Vec<f32>,
     /// By episode number: what each found memory of the episode gets.
     episode_points: Vec<f32>,
-    /// The most that [`score`](Self::score) adds to any memory's points, for its episode and for
-    /// qualifiers, and the most by which it then multiplies them.
+    /// An upper bound on what [`score`](Self::score) adds to a memory's points for its episode.
     most_for_episode: f32,
+    /// An upper bound on what it adds for qualifiers.
     most_for_qualifiers: f32,
+    /// An upper bound on the factor by which it then multiplies the sum.
     highest_factor: f32,
 }
 
@@ -51,29 +53,34 @@ impl<'a> Accumulator<'a> {
         for (keyword, number) in spreading.iter().zip(0..) {
             accumulator.spread(keyword, number, &mut last_keywords);
         }
-        // A memory with no episode has had its share already.
+        // Number 0 collects all memories with no episode, which must not share points. `spread` has
+        // given each of them the episode's share directly.
         accumulator.episode_points[0] = 0.0;
         accumulator.most_for_episode = highest(&accumulator.episode_points);
         accumulator
     }
 
-    /// A keyword counts once for a memory: as its own, or else as that of the nearest memory before
-    /// it. So talking around a word never adds up to more than saying it.
+    /// Adds a keyword's points to the memories that have it, to their followers and to their episodes.
     ///
-    /// It counts once for an episode too, however many of the episode's memories have it. To see to
-    /// that, `last_keywords` has the `number` of the last keyword that counted for each episode.
+    /// Two invariants keep a much repeated word from adding up:
     ///
-    /// This loop is most of the time of a recall in a large scope.
+    /// - A memory gets points for the keyword once: for its own use of it, or else as a follower of
+    ///   the nearest earlier memory that has it.
+    /// - An episode gets points for the keyword once. `last_keywords` records, for each episode, the
+    ///   `number` of the last keyword that counted for it.
+    ///
+    /// This loop takes most of the time of a recall in a large scope, so it avoids branches.
     fn spread(&mut self, keyword: &Keyword<'_>, number: u32, last_keywords: &mut [u32]) {
         let (weight, bm25, episodes) = (keyword.weight, self.signals.bm25, &self.index.episodes);
         let list = &keyword.matches.lists[self.level];
         let (points, episode_points) = (&mut self.points[..], &mut self.episode_points[..]);
-        // Tables of what to add if a condition is false or true, since a branch on it would often
-        // be mispredicted.
-        // A memory with no episode gets the episode's share itself.
+        // `if_alone` and `if_first` are indexed by a condition, as `[if false, if true]`, because a
+        // branch would often be mispredicted. The conditions are that the memory has no episode,
+        // and so gets the episode's share itself, and that it is its episode's first match.
         let (for_presence, for_episode) = (weight * weights::DELTA, weight * weights::EPISODE);
         let (if_alone, if_first) = ([for_presence, for_presence + for_episode], [0.0, for_episode]);
 
+        // The list is read backwards, so that the next higher slot with the keyword is always known.
         let mut next_match = usize::MAX;
         for part in list.parts().rev() {
             for posting in part.iter().rev() {
@@ -94,6 +101,8 @@ impl<'a> Accumulator<'a> {
                         points[follower] += share * earned;
                     }
                 } else {
+                    // The followers are in the next two slots. One at or after `next_match` gets its
+                    // points from that match, so its length is multiplied by 0: "no follower".
                     let lacks = |nth: usize| u8::from(slot + nth < next_match);
                     let [a, b] = context.follower_lengths;
                     let shares = weights::follower_shares([a * lacks(1), b * lacks(2)]);
@@ -126,12 +135,16 @@ impl<'a> Accumulator<'a> {
         }
     }
 
-    /// The points of one slot, as if `keywords` had been [added](Self::add).
+    /// The points of one slot, as if `keywords` had been [added](Self::add). It must add the same
+    /// values in the same order, so that pruning does not change how a score is rounded.
     pub(super) fn points_with(&self, keywords: &[Keyword<'_>], slot: usize) -> f32 {
-        let earned = |keyword: &Keyword<'_>| {
-            keyword.matches.lists[self.level].find(slot).map(self.earned(keyword))
-        };
-        keywords.iter().filter_map(earned).fold(self.points[slot], |sum, earned| sum + earned)
+        let mut points = self.points[slot];
+        for keyword in keywords {
+            if let Some(posting) = keyword.matches.lists[self.level].find(slot) {
+                points += self.earned(keyword)(posting);
+            }
+        }
+        points
     }
 
     /// An upper bound on the points that any memory gets from a keyword that does not spread.
@@ -151,13 +164,18 @@ impl<'a> Accumulator<'a> {
         }
     }
 
-    /// Adds closeness, which spreads through episodes as a keyword does. It must come after every
-    /// keyword, because a neighbour's closeness adds to a found memory and finds none.
+    /// Adds the points for each vector's closeness to the query, which spread to followers and
+    /// episodes as a keyword's do.
+    ///
+    /// A follower gets its share only if it has been found in some other way. So this must be called
+    /// after every keyword has been added.
     pub(super) fn add_meaning(&mut self) {
         let Some((closeness, weight)) = &self.signals.meaning else { return };
         let found = &closeness.found[self.level];
         let contexts = &self.index.episodes.contexts;
+        // By slot: the highest of its own closeness and the shares that it gets as a follower.
         let mut shares = vec![0.0_f32; self.points.len()];
+        // By episode number: the highest closeness of any of its memories.
         let mut closest = vec![0.0_f32; self.episode_points.len()];
         let mut reached = Vec::with_capacity(found.len() * (1 + FOLLOWERS));
         for &(slot, own) in found {
@@ -165,6 +183,7 @@ impl<'a> Accumulator<'a> {
             let episode = context.episode();
             let own =
                 if episode == 0 { own } else { own * weights::self_containment(context.length) };
+            // Marks the memory as found, even if its closeness is 0.
             self.points[slot] += f32::MIN_POSITIVE;
             closest[episode] = closest[episode].max(own);
             let followers = self.index.episodes.followers(slot);
@@ -178,6 +197,7 @@ impl<'a> Accumulator<'a> {
             // Taken, so that a slot that was reached twice gets its share once.
             let share = std::mem::take(&mut shares[slot]);
             if self.points[slot] > 0.0 {
+                // A memory with no episode gets the episode's share itself.
                 let as_episode = weights::EPISODE * f32::from(contexts[slot].episode() == 0);
                 self.points[slot] += weight * share * (1.0 + as_episode);
             }
@@ -188,8 +208,10 @@ impl<'a> Accumulator<'a> {
         self.most_for_episode += weight * weights::EPISODE;
     }
 
-    /// The score of the memory in `slot`, if it is found with `points`. It never falls as they rise.
-    /// A memory that was removed scores 0.
+    /// The score of the memory in `slot`, if it is found with `points`. A removed memory scores 0.
+    ///
+    /// The score must be monotonic in `points`. Pruning relies on that to turn an upper bound on the
+    /// points into an upper bound on the score.
     #[inline]
     pub(super) fn score(&self, slot: usize, points: f32) -> f32 {
         let Signals { keywords, timing, .. } = self.signals;
@@ -203,7 +225,8 @@ impl<'a> Accumulator<'a> {
         (points + episode + qualifiers) * speaker * timing.factor(features) * self.nearness
     }
 
-    /// No memory with this many points or fewer reaches `score`.
+    /// Turns a threshold on scores into one on points: a memory needs more points than the result
+    /// to reach `score`, even with every bonus.
     pub(super) fn too_few_points_for(&self, score: f32) -> f32 {
         ROUNDING * score / self.highest_factor - self.most_for_episode - self.most_for_qualifiers
     }

@@ -1,7 +1,8 @@
-//! What to look for beside, or instead of, a word as it was typed.
+//! Query expansion: spelling correction, other forms of a word, and the splitting of compounds.
 //!
-//! Every choice here is made among the words of live, visible memories, and by their spelling and
-//! document frequency alone.
+//! A vocabulary may still list the words of removed memories, in an order that depends on its
+//! history. Neither may affect a result. So every choice here depends only on a word's spelling and
+//! on its document frequency among the live, visible memories.
 
 use std::cmp::Reverse;
 
@@ -9,7 +10,7 @@ use super::matches::{Matches, doc_freq};
 use super::{Visible, weights};
 use crate::search::text::{Candidate, Signature, Spelling, Term};
 
-/// A word is read as at most this many that were run together.
+/// A compound is split into at most this many parts.
 const MOST_PARTS: usize = 5;
 
 /// What stands in for `word`, which no visible memory has. That is the first of these to be found:
@@ -26,13 +27,15 @@ pub(super) fn fallback<'a>(word: &str, visible: &[Visible<'a>]) -> Option<Matche
             .max_by_key(|&other| (doc_freq(Term::of(other), visible), Reverse(other)))?;
         found(Matches::of(Term::of(other), visible))
     };
-    commonest_within(1)
-        .or_else(|| commonest_within(2))
-        .or_else(|| {
-            let kin = candidates.iter().filter(|&&other| spelling.shares_an_affix(other));
-            found(Matches::any_of(&terms(kin.map(|other| other.word())), visible))
-        })
-        .or_else(|| found(Matches::all_of(&parts(word, visible)?, visible)))
+    if let Some(corrected) = commonest_within(1).or_else(|| commonest_within(2)) {
+        return Some(corrected);
+    }
+    let with_affix = candidates.iter().filter(|&&other| spelling.shares_an_affix(other));
+    let with_affix = terms(with_affix.map(|other| other.word()));
+    if let Some(matches) = found(Matches::any_of(&with_affix, visible)) {
+        return Some(matches);
+    }
+    found(Matches::all_of(&parts(word, visible)?, visible))
 }
 
 /// The memories with a word that shares most of `word`, and those with one that shares some of it.
@@ -67,9 +70,10 @@ fn terms<'a>(words: impl Iterator<Item = &'a str>) -> Vec<Term> {
     terms
 }
 
-/// `word` as known words that were run together, such as `icecream` or `50mg`, by longest match.
+/// Splits a compound such as `icecream` or `50mg` into words that visible memories have. It takes
+/// the longest such prefix each time, and never backtracks (greedy maximum matching).
 fn parts(word: &str, visible: &[Visible<'_>]) -> Option<Vec<Term>> {
-    // Short words of letters are in too many others by chance.
+    // Two letters occur inside too many words by chance. Beside a number they are often a unit.
     let shortest = if word.contains(char::is_numeric) { 2 } else { 3 };
     let (mut parts, mut rest) = (Vec::new(), word);
     while !rest.is_empty() && parts.len() < MOST_PARTS {

@@ -5,7 +5,7 @@ use super::{Visible, forgive, weights};
 use crate::search::Language;
 use crate::search::text::{QueryWord, QueryWords, Term, Usage};
 
-/// Comparing a word with the vocabulary takes a pass over it, so only this many of a query are.
+/// At most this many words of a query are expanded, because each takes a pass over the vocabulary.
 const MOST_COMPARED: usize = 24;
 
 pub(super) struct Keyword<'a> {
@@ -28,6 +28,7 @@ pub(super) struct Keywords<'a> {
     pub(super) speakers: Vec<Term>,
     /// Whether the query has a word that no memory has.
     has_unknown: bool,
+    /// How many memories are visible.
     memories: usize,
 }
 
@@ -40,6 +41,7 @@ impl<'a> Keywords<'a> {
             has_unknown: false,
             memories: visible.iter().map(|(index, _)| index.len()).sum(),
         };
+        // English is the default setting, so it is no evidence that the text is in English.
         let is_stemmed = match language {
             Language::English => query.is_english || looks_english(visible, keywords.memories),
             Language::Other => false,
@@ -59,7 +61,9 @@ impl<'a> Keywords<'a> {
                 Usage::Minor => keywords.add(matches(), weights::MINOR),
                 Usage::Variant => keywords.add(matches(), weights::VARIANT),
                 Usage::Qualifier => {
-                    keywords.qualifying.extend(keywords.weigh(matches(), weights::QUALIFIER));
+                    if let Some(qualifier) = keywords.weigh(matches(), weights::QUALIFIER) {
+                        keywords.qualifying.push(qualifier);
+                    }
                 }
                 Usage::Keyword => {
                     let matches = matches();
@@ -124,7 +128,9 @@ impl<'a> Keywords<'a> {
     }
 
     fn add(&mut self, matches: Matches<'a>, boost: f32) {
-        self.finding.extend(self.weigh(matches, boost));
+        if let Some(keyword) = self.weigh(matches, boost) {
+            self.finding.push(keyword);
+        }
     }
 
     /// `None` if no memory matches.

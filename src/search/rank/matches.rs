@@ -45,7 +45,7 @@ impl<'a> Matches<'a> {
         matches
     }
 
-    /// As if all `terms` were one, whose frequency is the sum of theirs.
+    /// The union of the lists of `terms`, scored as one term whose frequency is the sum of theirs.
     pub(super) fn any_of(terms: &[Term], visible: &[Visible<'a>]) -> Self {
         if let [term] = *terms {
             return Self::of(term, visible);
@@ -61,7 +61,8 @@ impl<'a> Matches<'a> {
         })
     }
 
-    /// As if there were a term that the memories with all `terms` have once.
+    /// The intersection of the lists of `terms`, scored as one term with a frequency of 1. It reads
+    /// the shortest list, and searches the others for each of its slots.
     pub(super) fn all_of(terms: &[Term], visible: &[Visible<'a>]) -> Self {
         Self::computed(visible, |index| {
             let rarest = terms.iter().min_by_key(|&&term| index.words.doc_freq(term));

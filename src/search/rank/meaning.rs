@@ -16,7 +16,8 @@ const MOST_COMPARED_IN_FULL: usize = 4 * SHORTLIST;
 /// The signs of a shorter vector say too little about it.
 const FEWEST_SIGNS: usize = 256;
 
-/// The share of closeness that follows the cosine itself, to order the memories below the mean.
+/// The share of closeness that comes from the cosine itself. The rest is 0 for every memory below
+/// the mean, so without this they would all tie.
 const RAW: f32 = 0.01;
 /// Cosines that are nearer together than this differ by rounding alone.
 const LEAST_SPREAD: f32 = 1e-4;
@@ -62,9 +63,10 @@ impl Closeness {
         let centred = sum.centre(query, centring)?;
         let is_shortlist =
             !exact && sum.count() > MOST_COMPARED_IN_FULL && query.dimensions() >= FEWEST_SIGNS;
-        let slots = match is_shortlist {
-            true => shortlist(&SignBits::of(&centred), visible),
-            false => visible.iter().map(|(index, _)| (0..index.slots()).collect()).collect(),
+        let slots = if is_shortlist {
+            shortlist(&SignBits::of(&centred), visible)
+        } else {
+            visible.iter().map(|(index, _)| (0..index.slots()).collect()).collect()
         };
 
         let min = meaning.min_cosine.map(|min| min - query.rounding_error());
@@ -82,21 +84,24 @@ impl Closeness {
         Some(Self { found, is_shortlist })
     }
 
-    /// Whether it is a shortlist of which all are found, so that vectors beyond it may be too.
+    /// Whether a shortlist was used, and `min_cosine` left a full one. Vectors outside the shortlist
+    /// may then be close enough too.
     pub(super) fn is_full_shortlist(&self) -> bool {
         self.is_shortlist && self.found.iter().map(Vec::len).sum::<usize>() >= SHORTLIST
     }
 }
 
-/// The cosines of the vectors in `slots` with `centred`, and the highest. Given a `minimum`, the
-/// list has only those whose cosine with that other vector reaches it.
+/// The cosine of each vector in `slots` with `centred`, and the highest of those cosines.
+///
+/// `minimum` is the query's vector before centring, with the least cosine that a memory must have
+/// with it. A memory below that is left out of the list, but still counts for the highest.
 fn cosines(
     index: &Index,
     slots: &[usize],
     centred: &UnitVector,
     minimum: Option<(&UnitVector, f32)>,
 ) -> (Vec<(usize, f32)>, f32) {
-    // Gathered first, so that the processor waits for many entries at once.
+    // The vectors are gathered in a loop of their own, so that the entries' cache misses overlap.
     let vector = |&slot: &usize| Some((slot, index.entry(slot)?.vector.as_ref()?));
     let vectors =
         slots.iter().filter_map(vector).filter(|(_, vector)| vector.space == centred.space);
@@ -117,8 +122,11 @@ fn cosines(
     (found, max)
 }
 
-/// For each visible index, the slots whose sign bits are among the nearest to `query`. The cut is a
-/// distance and not a count, so the order of the slots has no say in it.
+/// For each visible index, the slots whose sign bits are among the nearest to `query`. At least
+/// [`SHORTLIST`] vectors of its space must be visible.
+///
+/// All vectors that tie at the last distance are kept. Cutting at an exact count would choose among
+/// them by slot, and the result would depend on the history of the index.
 fn shortlist(query: &SignBits, visible: &[Visible<'_>]) -> Vec<Vec<usize>> {
     let distances: Vec<_> = visible.iter().map(|(index, _)| distances(query, index)).collect();
     let mut histogram = [0; SignBits::BITS + 2];
@@ -133,7 +141,8 @@ fn shortlist(query: &SignBits, visible: &[Visible<'_>]) -> Vec<Vec<usize>> {
     distances.iter().map(near).collect()
 }
 
-/// By slot. A memory with no comparable vector is farther than any other can be.
+/// The Hamming distance from `query`, by slot. A slot with no comparable vector gets a distance
+/// above any real one.
 fn distances(query: &SignBits, index: &Index) -> Vec<u16> {
     let mut distances = vec![SignBits::BITS as u16 + 1; index.vectors.sign_bits.len()];
     with_simd(

@@ -6,6 +6,17 @@
 //!
 //! A memory is found by a keyword, by its vector, or by its date if the query is a date alone. The
 //! other signals order what those have found.
+//!
+//! # Terms
+//!
+//! - A memory's *points* are the sum of what it earns from keywords, meaning and the date. It is
+//!   *found* if they are above 0.
+//! - Its *score* is its points plus bonuses for its episode and for qualifiers, times the factors
+//!   for its speaker, age and scope.
+//! - A keyword *spreads* if it also counts for the followers and the episode of a memory that has
+//!   it. All but frequent keywords do.
+//! - An index's `level` is its place in the list of visible indexes. Its `distance` is how many
+//!   levels above the recalling scope it is.
 
 mod accumulator;
 mod forgive;
@@ -52,7 +63,8 @@ pub(crate) struct Search<'q> {
     pub(crate) meaning: Option<Meaning>,
     pub(crate) clock: Clock,
     pub(crate) limit: usize,
-    /// Whether most memories may be refused, so that a shortlist of vectors would not do.
+    /// Whether a filter may reject most memories. It could then reject a whole shortlist of vectors,
+    /// so all vectors are compared.
     pub(crate) is_selective: bool,
 }
 
@@ -70,11 +82,13 @@ impl Search<'_> {
         accept: Accept<'a, '_>,
         exact: bool,
     ) -> Vec<Hit<'a>> {
-        let Some(signals) = Signals::new(self, visible, exact).filter(|_| self.limit > 0) else {
+        if self.limit == 0 {
             return Vec::new();
-        };
+        }
+        let Some(signals) = Signals::new(self, visible, exact) else { return Vec::new() };
         let mut hits = best(None, self.limit, visible, &signals, accept);
-        // A shortlist can be all copies of a few texts.
+        // A shortlist of vectors gives too few hits if it is mostly copies of a few texts. The
+        // ranking is then repeated with all vectors.
         let is_shortlist =
             signals.meaning.as_ref().is_some_and(|(found, _)| found.is_full_shortlist());
         if is_shortlist && hits.len() < self.limit {
@@ -83,7 +97,8 @@ impl Search<'_> {
         if hits.len() == self.limit {
             make_room_beside_messages(&mut hits, visible, &signals, accept);
         }
-        // The caller clones these `Arc`s. Atomic increments wait for their cache misses one by one.
+        // The caller clones these `Arc`s. A clone is an atomic increment, and the cache misses of
+        // atomic operations do not overlap. Those of plain reads do, so read the counts first.
         prefetch(hits.iter().map(|Hit { entry, .. }| {
             let episode = entry.episode.as_ref().map(Arc::strong_count);
             (Arc::strong_count(&entry.text), entry.id.bytes().next(), episode)
@@ -128,7 +143,7 @@ fn make_room_beside_messages<'a>(
     let places = weights::reserved_places(hits.len());
     for kind in [MemoryKind::Part, MemoryKind::Fact] {
         let count = |kind| hits.iter().filter(|hit| hit.entry.kind == kind).count();
-        // Messages keep a share too.
+        // Messages keep as many places as each other kind is given.
         let spare = count(MemoryKind::Message).saturating_sub(places);
         let wanted = places.saturating_sub(count(kind)).min(spare);
         if wanted > 0 {

@@ -27,24 +27,26 @@ pub(crate) fn newest_between<'a>(
     let mut by_age = Vec::new();
     for (level, (index, _)) in visible.iter().enumerate() {
         index.features.iter().enumerate().for_each(|(slot, features)| {
-            let time =
-                features.map(|features| features.recorded_at).filter(|time| range.contains(time));
-            by_age.extend(time.map(|time| (time, level as u32, slot as u32)));
+            if let Some(features) = features
+                && range.contains(&features.recorded_at)
+            {
+                by_age.push((features.recorded_at, level as u32, slot as u32));
+            }
         });
     }
+    // Only the newest few are wanted, so a heap does less work than a sort.
     let mut by_age = BinaryHeap::from(by_age);
-    // Those of one instant are ordered by their entries, which are read only then.
+    // A slot number must not break a tie. So all the memories of one instant are popped together,
+    // and sorted by their scope and their order of writing.
     let next_instant = || {
         let &(instant, ..) = by_age.peek()?;
         let mut hits = Vec::new();
         while let Some(newest) = by_age.peek_mut().filter(|newest| newest.0 == instant) {
             let (_, level, slot) = PeekMut::pop(newest);
             let (index, distance) = visible[level as usize];
-            hits.extend(index.entry(slot as usize).map(|entry| Hit {
-                entry,
-                distance,
-                score: None,
-            }));
+            if let Some(entry) = index.entry(slot as usize) {
+                hits.push(Hit { entry, distance, score: None });
+            }
         }
         hits.sort_by_cached_key(|hit| (hit.distance, Reverse(hit.entry.position)));
         Some(hits)

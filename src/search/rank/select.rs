@@ -1,10 +1,12 @@
 //! Finds the best memories of one index without scoring the others, by `MaxScore` (Turtle and Flood,
 //! "Query evaluation: strategies and optimizations", 1995).
 //!
-//! This changes no result. The threshold is the score of the worst of the best so far, and a memory
-//! is passed over only if an upper bound on its score is below that. Frequent keywords have most of
-//! the postings and decide little. Those that cannot lift a memory over the threshold by themselves
-//! are non-essential: their lists are not read, and are searched only for memories that come close.
+//! The threshold is the lowest score in the top list, once that is full. A memory is skipped only if
+//! an upper bound on its score is below the threshold, so the results are those of scoring them all.
+//!
+//! Frequent keywords have most of the postings and add few points. Those that together cannot lift a
+//! memory over the threshold are non-essential. Their lists are never read in full: they are only
+//! searched for the memories that other keywords have brought close to the threshold.
 
 use std::cmp::Reverse;
 
@@ -35,17 +37,20 @@ pub(super) fn select<'a>(
     top: &mut Top<'a, '_>,
 ) {
     let mut selection = Selection::new(visible, level, signals);
-    // Meaning and time add to the memories that are found, so all those must be known.
+    // Meaning and time give points only to found memories. With either, every list must be read to
+    // know which those are.
     if selection.index.len() <= SMALL || signals.meaning.is_some() || signals.timing.has_period() {
         selection.read_everything();
     } else {
         let upper_bound = |keyword| selection.accumulator.upper_bound(keyword);
         selection.upper_bounds = selection.non_essential.iter().map(upper_bound).collect();
     }
-    // The memories with the most points go first, to raise the threshold early.
+    // The first pass offers only the memories with the most points so far, to raise the threshold.
     selection.find_block_maxima();
     selection.offer_above(just_under_the_best(&selection.block_maxima, top.limit()), top);
 
+    // That threshold decides which lists are essential. The second pass adds those, and offers every
+    // other memory that can still reach it.
     let needed = selection.accumulator.too_few_points_for(top.threshold());
     let essential = selection.count_essential(NON_ESSENTIAL_SHARE * needed);
     if essential > 0 {
@@ -77,13 +82,17 @@ pub(super) fn select_of_kind<'a>(
     selection.offer_batch(0.0, top);
 }
 
+/// The state of the search in one index.
+///
+/// Invariant: the points of a memory that has not been offered are at most what the accumulator has
+/// for it, plus the sum of `upper_bounds`.
 struct Selection<'a, 's> {
     index: &'a Index,
     distance: usize,
     accumulator: Accumulator<'s>,
-    /// The keywords that the accumulator lacks, by descending weight.
+    /// The keywords that have not been added to the accumulator, by descending weight.
     non_essential: &'s [Keyword<'s>],
-    /// For each of those, more than it gives any memory.
+    /// For each of those, an upper bound on the points that it gives any memory.
     upper_bounds: Vec<f32>,
     /// For each block of slots, the most points that any of its slots has.
     block_maxima: Vec<f32>,
@@ -118,14 +127,16 @@ impl<'a: 's, 's> Selection<'a, 's> {
     /// How many more lists must be read, so that the others can give at most `points`.
     fn count_essential(&self, points: f32) -> usize {
         let mut unread = 0.0;
-        let is_within = |upper_bound: &&f32| {
-            unread += *upper_bound;
-            unread <= points
-        };
-        self.upper_bounds.len() - self.upper_bounds.iter().rev().take_while(is_within).count()
+        for (at, upper_bound) in self.upper_bounds.iter().enumerate().rev() {
+            unread += upper_bound;
+            if unread > points {
+                return at + 1;
+            }
+        }
+        0
     }
 
-    /// Adds the first `count` of the keywords that the accumulator lacks.
+    /// Adds the first `count` non-essential keywords to the accumulator, which makes them essential.
     fn read(&mut self, count: usize) {
         let (essential, non_essential) = self.non_essential.split_at(count);
         essential.iter().for_each(|keyword| self.accumulator.add(keyword));
@@ -142,8 +153,8 @@ impl<'a: 's, 's> Selection<'a, 's> {
     /// Offers the memories with more points than `lowest` that can reach the threshold. The last
     /// slots go first, since they tend to be the newest and so to win ties.
     fn offer_above(&mut self, lowest: f32, top: &mut Top<'a, '_>) {
-        let (mut blocks_left, unread) =
-            (self.block_maxima.len(), self.upper_bounds.iter().sum::<f32>());
+        let unread: f32 = self.upper_bounds.iter().sum();
+        let mut blocks_left = self.block_maxima.len();
         while blocks_left > 0 {
             let floor = lowest.max(self.accumulator.too_few_points_for(top.threshold()) - unread);
             blocks_left = self.fill_batch(blocks_left, floor);
@@ -169,6 +180,7 @@ impl<'a: 's, 's> Selection<'a, 's> {
         0
     }
 
+    /// Empties the batch into `top`, highest upper bound first, so that the threshold rises early.
     /// `unread` is the most that the non-essential keywords can add to any memory's points.
     fn offer_batch(&mut self, unread: f32, top: &mut Top<'a, '_>) {
         let Self { index, accumulator, batch, .. } = self;
@@ -182,6 +194,7 @@ impl<'a: 's, 's> Selection<'a, 's> {
         prefetch(likeliest.map(|&(slot, _)| index.entry(slot).map(|entry| entry.fingerprint)));
 
         for (slot, mut score) in batch.drain(..) {
+            // `score` is still an upper bound, unless there is no non-essential keyword.
             if score >= top.threshold() && !self.non_essential.is_empty() {
                 score = accumulator.score(slot, accumulator.points_with(self.non_essential, slot));
             }
@@ -196,7 +209,10 @@ impl<'a: 's, 's> Selection<'a, 's> {
     }
 }
 
-/// Points that the best `count` blocks exceed, and few others do. 0 if there are too few blocks.
+/// The cut-off for the first pass: points that at least `count` slots exceed, and usually few more.
+///
+/// The blocks are divided into at most [`BATCH`] groups, and the cut-off is just under the
+/// `count`-th highest of the groups' maxima. It is 0 if fewer than `count` groups have points.
 fn just_under_the_best(block_maxima: &[f32], count: usize) -> f32 {
     let group = block_maxima.len().div_ceil(BATCH);
     let mut maxima: Vec<_> = block_maxima.chunks(group).map(highest).collect();

@@ -12,7 +12,7 @@ use crate::search::text::QueryWords;
 pub(super) struct Signals<'a> {
     pub(super) keywords: Keywords<'a>,
     pub(super) bm25: Bm25,
-    /// With its weight.
+    /// How close each memory's vector is to the query's, and the points for a closeness of 1.
     pub(super) meaning: Option<(Closeness, f32)>,
     pub(super) timing: Timing,
     /// Whether the query names a time and nothing else, and so asks for the memories of that time.
@@ -34,13 +34,14 @@ impl<'a> Signals<'a> {
             when = last_time(search.clock, visible);
         }
         let keywords = Keywords::new(&words, language, visible);
-        let rarest = keywords.highest_weight().filter(|_| !finds_by_time);
+        let rarest = if finds_by_time { None } else { keywords.highest_weight() };
 
         // A vector with no text asks for the order of the plain cosine.
         let centring = if search.text.trim().is_empty() { 0.0 } else { weights::CENTRING };
-        let meaning = search.meaning.as_ref().filter(|_| !finds_by_time);
-        let closeness =
-            meaning.and_then(|meaning| Closeness::new(meaning, visible, centring, exact));
+        let closeness = match &search.meaning {
+            Some(meaning) if !finds_by_time => Closeness::new(meaning, visible, centring, exact),
+            _ => None,
+        };
 
         Some(Self {
             meaning: closeness.map(|found| (found, weights::MEANING * keywords.total_weight())),
@@ -60,7 +61,8 @@ fn read(search: &Search<'_>, language: Language) -> (QueryWords, Option<When>) {
         return (QueryWords::of(text, language), None);
     };
     let rest = QueryWords::of(&[&text[..bytes.start], &text[bytes.end..]].join(" "), language);
-    // A memory may spell out a written date. Its "yesterday", though, was another day.
+    // The words of a written date are searched for too, since a memory's text may have that date.
+    // Those of a relative date are not: "yesterday" in a memory meant some other day.
     let words = match (rest.has_subject, is_relative) {
         (true, true) => rest,
         (true, false) => QueryWords::of(text, language),

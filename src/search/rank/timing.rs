@@ -21,7 +21,7 @@ pub(super) struct Timing {
 }
 
 impl Timing {
-    /// `rarest` is the highest weight of any keyword that a date has to compete with.
+    /// `rarest` is the weight of the query's rarest keyword, which caps the weight of a date.
     pub(super) fn new(
         when: Option<When>,
         clock: Clock,
@@ -73,10 +73,12 @@ impl Timing {
             Some(When::Bounded(_)) if !self.includes(recorded_at) => weights::OUT_OF_BOUNDS,
             Some(When::Bounded(_) | When::During(_)) => 1.0,
             Some(When::Latest) => weights::latest_recency(days_before(self.now)),
-            None => {
-                let newest = self.newest_fact.filter(|_| kind == MemoryKind::Fact);
-                newest.map_or(1.0, |newest| weights::fact_recency(days_before(newest)))
-            }
+            None => match self.newest_fact {
+                Some(newest) if kind == MemoryKind::Fact => {
+                    weights::fact_recency(days_before(newest))
+                }
+                _ => 1.0,
+            },
         }
     }
 
@@ -113,7 +115,8 @@ fn runs(period: &Period, index: &Index) -> Vec<(Range<usize>, Fit)> {
 pub(super) fn last_time(clock: Clock, visible: &[Visible<'_>]) -> Option<When> {
     let until = |micros: i64| times(visible).filter(|time| time.as_micros() <= micros).max();
     let now = clock.now().as_micros();
-    Some(When::During(clock.day_until(until(now - HOUR_MICROS).or_else(|| until(now))?)))
+    let latest = until(now - HOUR_MICROS).or_else(|| until(now))?;
+    Some(When::During(clock.day_until(latest)))
 }
 
 fn times(visible: &[Visible<'_>]) -> impl Iterator<Item = Timestamp> {

@@ -1,4 +1,4 @@
-//! The best hits so far, with one for each text.
+//! A top-k collector: the best hits so far, with one for each text.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeSet;
@@ -36,8 +36,12 @@ impl<'a, 'f> Top<'a, 'f> {
     pub(super) fn offer(&mut self, hit: Hit<'a>) {
         let (ranked, text) = (Ranked(hit), hit.entry.fingerprint);
         // It has to beat a copy of its text, or else the worst hit if there is no room.
-        let worst = self.hits.last().filter(|_| self.hits.len() == self.limit);
-        let rival = self.by_text.get(&text).or(worst).copied();
+        let rival = match self.by_text.get(&text) {
+            Some(&copy) => Some(copy),
+            None if self.hits.len() == self.limit => self.hits.last().copied(),
+            None => None,
+        };
+        // `accept` may run the application's filter, so it is asked last.
         if rival.is_some_and(|rival| rival <= ranked) || !(self.accept)(hit) {
             return;
         }

@@ -1,9 +1,9 @@
 //! Every constant of the ranking.
 
-/// BM25's k1: how slowly the worth of a repeated word levels off.
+/// BM25's k1, for term frequency saturation: the higher it is, the more a repeated word adds.
 const K1: f32 = 2.0;
-/// BM25's b, which discounts long texts, is this among very short texts. It rises with their mean
-/// length, and is 1 from [`LONG_TEXT`] words on.
+/// The lowest value of BM25's b, for length normalisation. b rises from here with the mean length
+/// of the visible texts, and reaches 1 at a mean of [`LONG_TEXT`] words.
 const LEAST_B: f32 = 0.5;
 const LONG_TEXT: f32 = 100.0;
 /// BM25+'s delta: what a word is worth however long the text. Followers get none of it.
@@ -19,14 +19,16 @@ pub(super) const EPISODE: f32 = 0.2;
 
 /// The factor for the weight of a similar word that stands in for one that no memory has.
 pub(super) const FALLBACK: f32 = 0.5;
-/// In a language with no stemmer, a keyword brings two groups of words: those that share three
-/// quarters of it, and those that share less. Each group counts as one more keyword.
+/// In a language with no stemmer, a keyword is expanded to two groups of words: those that share at
+/// least 75% of it, and those that share at least 40%. Each group counts as one more keyword. The
+/// second includes the first, so a closer form scores twice.
 pub(super) const SHARED_STEMS: [f32; 2] = [0.75, 0.4];
-/// A stop word of a language that was only guessed.
+/// The factor for a stop word of a language that was only guessed.
 pub(super) const MINOR: f32 = 0.2;
-/// Another reading of the same words, such as `e-mail` as one. Those words count too.
+/// The factor for another reading of the query's words, such as `email` for `e-mail`. It is low
+/// because those words count too.
 pub(super) const VARIANT: f32 = 0.3;
-/// A word such as `not`.
+/// The factor for a word such as `not`.
 pub(super) const QUALIFIER: f32 = 0.5;
 
 /// The weight of the closest vector, as a share of the weights of all the query's keywords.
@@ -40,8 +42,9 @@ const SELF_CONTAINED: f32 = 16.0;
 
 /// The weight of a date that the query names, as a multiple of that of an equally rare keyword.
 pub(super) const PERIOD: f32 = 2.5;
-/// But a date counts less than one use of the query's rarest keyword, so a trip to Lima in another
-/// month still answers "the trip to Lima in March". This limits it, as a multiple of that keyword's weight.
+/// The cap on a date's weight, as a multiple of the weight of the query's rarest keyword. One use of
+/// that keyword in a text of mean length earns more: `1 + DELTA + EPISODE` times its weight. So a
+/// trip to Lima in another month still answers "the trip to Lima in March".
 pub(super) const PERIOD_LIMIT: f32 = 1.4;
 /// The share of a date's points for a memory in the margin around a written date.
 pub(super) const NEAR_PERIOD: f32 = 0.8;
@@ -50,13 +53,13 @@ pub(super) const OUT_OF_BOUNDS: f32 = 0.5;
 
 /// The factor for a memory whose speaker or subject the query names.
 pub(super) const SPEAKER: f32 = 1.4;
-/// The share of the memories with a word that must start with it, for it to be a speaker's name,
-/// and their least number.
+/// A word is taken for a speaker's name if it starts this share of the memories that have it, and
+/// at least [`LEAST_LEADING`] of them.
 const LEADING_SHARE: f32 = 0.4;
 const LEAST_LEADING: usize = 4;
 
 /// The most that a fact loses by being older than the newest one, and the age at which it has lost
-/// half of that.
+/// half of that. The decay is hyperbolic, not exponential.
 const FACT_DECAY: f32 = 0.15;
 const FACT_HALF_LIFE_DAYS: f32 = 365.0;
 /// The same for any memory, if the query asks for the "last time".
@@ -72,8 +75,8 @@ pub(super) fn idf(doc_freq: usize, memories: usize) -> f32 {
     ((memories as f64 + 1.0) / (doc_freq as f64 + 0.5)).ln() as f32
 }
 
-/// Whether a word says something about the memories around it. One that is in over a tenth of
-/// many memories is near all of them.
+/// Whether a keyword also counts for the followers and the episode of a memory that has it. A
+/// frequent one does not: almost every memory is near one of its uses, so that would tell nothing.
 pub(super) fn spreads(doc_freq: usize, memories: usize) -> bool {
     doc_freq <= (memories / 10).max(32)
 }
@@ -128,7 +131,11 @@ pub(super) fn latest_recency(days: f32) -> f32 {
     1.0 - LATEST_DECAY * days / (days + LATEST_HALF_LIFE_DAYS)
 }
 
-/// BM25's weight of a word within one memory, which is 1 for one use in a text of mean length.
+/// BM25's term frequency component, which is 1 for one use in a text of mean length:
+///
+/// ```text
+/// frequency * (k1 + 1) / (frequency + k1 * (1 - b) + k1 * b * length / mean_length)
+/// ```
 #[derive(Clone, Copy)]
 pub(super) struct Bm25 {
     constant: f32,
