@@ -57,7 +57,8 @@ impl LocalEmbedder {
         Ok(Self { model, cores, idle_cores: Arc::new(Semaphore::new(cores)) })
     }
 
-    /// Each text waits for a core by itself, so a query does not wait for the whole of a large write.
+    /// A core is acquired for each text and not for each batch, so that a query can run between the
+    /// texts of a large write.
     async fn vector(&self, text: &str) -> Result<Vec<f32>, ModelError> {
         let core = self.idle_cores.acquire_arc().await;
         let (model, text) = (self.model.clone(), text.to_owned());

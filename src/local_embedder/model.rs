@@ -17,7 +17,8 @@ const NETWORK_FILE: &str = "onnx/model_quantized.onnx";
 
 /// The most tokens that the authors of all-MiniLM-L6-v2 give it.
 const MOST_TOKENS: usize = 256;
-/// The tokenizer reads all of a text before it cuts it. This is ample for those tokens.
+/// The tokenizer reads a whole text before it truncates the tokens. So a long text is first cut to
+/// this many bytes, which is ample for [`MOST_TOKENS`].
 const MOST_BYTES: usize = 32 * MOST_TOKENS;
 
 pub(super) struct Model {
@@ -47,13 +48,14 @@ impl Model {
         Ok(model)
     }
 
-    /// The mean of the last layer over the tokens of `text`.
+    /// Mean pooling: the mean of the last hidden layer over the tokens of `text`.
     ///
     /// Texts are never batched. A quantised model scales its values by the whole batch, so one text
     /// would sway the vector of another.
     pub(super) fn vector(&self, text: &str) -> Result<Vec<f32>, Cause> {
         thread_local! {
-            /// One thread for a text does the most work per core, and cores serve several texts.
+            /// Running several texts at once, each on one thread, gets more out of the cores than
+            /// spreading one text over them all.
             static ONE_THREAD: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
         }
         let tokens =

@@ -66,11 +66,12 @@ impl Address {
     /// backend and its tests need one.
     pub fn of<V: Version>(scope: &Scope<V>) -> Self {
         let mut key = Key([scope.identity_version(); 32]);
-        let lineage = scope.levels().map(|(kind, id)| {
+        let mut lineage = Vec::new();
+        for (kind, id) in scope.levels() {
             key = key.child(kind, id);
-            key
-        });
-        Self { path: scope.path().into(), lineage: lineage.collect() }
+            lineage.push(key);
+        }
+        Self { path: scope.path().into(), lineage: lineage.into() }
     }
 
     /// Restores an address from its stored [`path`](Self::path).

@@ -9,7 +9,7 @@ use super::backend::{
 use super::{RecordId, StoreError, random};
 
 /// A log reaches back this many changes, or as many as the scope has rows if that is more. Further
-/// back, loading the whole scope is no dearer than catching up.
+/// back, loading the whole scope costs no more than catching up from the log.
 const MIN_LOG_REACH: u64 = 1024;
 
 /// Changes to some rows of one scope, which the transaction has locked.
@@ -19,7 +19,9 @@ const MIN_LOG_REACH: u64 = 1024;
 pub(crate) struct Edit<'a> {
     transaction: &'a mut dyn Transaction,
     scope: &'a Address,
+    /// The head before this edit. `None` if the scope had no rows.
     base: Option<Head>,
+    /// The revision's sequence, which each change raises by 1. A new row takes it as its position.
     sequence: u64,
     rows: HashMap<RecordId, EditedRow>,
     episodes: HashMap<Episode, EditedEpisode>,
@@ -29,6 +31,7 @@ pub(crate) struct Edit<'a> {
 struct EditedRow {
     /// What the stored row adds to the scope's head.
     stored: Totals,
+    /// The row as edited so far. `None` if it was removed.
     present: Option<Row>,
     changed: bool,
 }
@@ -97,9 +100,9 @@ impl<'a> Edit<'a> {
 
     /// Adds `row` after all others, or puts it in the place of the row that has its id.
     ///
-    /// An order of 0 is filled in likewise: the replaced row's if that is of the same episode, or
-    /// else the episode's next. Any other order must be free by the time of saving. Putting a row
-    /// that is already there changes nothing.
+    /// An order of 0 asks the edit to choose one. The row then keeps the order of the row that it
+    /// replaces, if that is of the same episode, or else goes at the end of its episode. Any other
+    /// order must be free by the time of saving. Putting a row that is already there changes nothing.
     pub(crate) fn put(&mut self, mut row: Row) {
         let old = self.get(&row.id);
         row.position = old.map_or(self.sequence + 1, |old| old.position);
@@ -127,7 +130,7 @@ impl<'a> Edit<'a> {
         self.get(id).is_some_and(|row| !row.is_live(now)) && self.remove(id).is_some()
     }
 
-    /// Returns the row that had `id`, which its episode no longer counts.
+    /// Replaces or removes the row `id`. The old row is taken out of its episode's count, and returned.
     fn change(&mut self, id: RecordId, row: Option<Row>) -> Option<Row> {
         self.sequence += 1;
         let edited = self.rows.entry(id).or_default();
@@ -146,8 +149,8 @@ impl<'a> Edit<'a> {
         };
         let begun = EpisodeHead {
             episode: episode.clone(),
-            // The row's own position would not do: a row that moves here from another episode may
-            // have begun that one.
+            // An episode's position must be unique. The row's own position might not be: a row that
+            // moves here from another episode may have given its position to that one.
             position: self.sequence + 1,
             rows: 0,
             last_order: order,
@@ -173,18 +176,23 @@ impl<'a> Edit<'a> {
                 expiries.entry(episode).or_default().push(row.expires_at);
             }
         }
-        let changed = self.episodes.values().filter(|edited| edited.changed);
-        let changed = changed.filter(|edited| edited.is_stored || edited.head.rows > 0);
-        let head = |EditedEpisode { head, .. }: &EditedEpisode| match expiries.remove(&head.episode)
-        {
-            // With every row at hand, those that are gone no longer keep the episode listed.
-            Some(all) if all.len() as u64 == head.rows => {
-                let expires_at = all.into_iter().reduce(Row::later_expiry).flatten();
-                EpisodeHead { expires_at, ..head.clone() }
+        let mut heads = Vec::new();
+        for edited in self.episodes.values() {
+            let was_begun_and_emptied = !edited.is_stored && edited.head.rows == 0;
+            if !edited.changed || was_begun_and_emptied {
+                continue;
             }
-            _ => head.clone(),
-        };
-        changed.map(head).collect()
+            let mut head = edited.head.clone();
+            // Putting a row can only move an episode's expiry later. If this edit holds all of the
+            // episode's rows, the expiry is recomputed, so that removed rows no longer count.
+            if let Some(all) = expiries.remove(&head.episode)
+                && all.len() as u64 == head.rows
+            {
+                head.expires_at = all.into_iter().reduce(Row::later_expiry).flatten();
+            }
+            heads.push(head);
+        }
+        heads
     }
 
     /// Hands the changes, if there are any, to the transaction in one call.
@@ -208,7 +216,7 @@ impl<'a> Edit<'a> {
         }
         let Totals { rows, bytes, unembedded } = totals;
         if rows == 0 {
-            // A path names a person, so it goes with the last memory.
+            // A scope's path may name a person, so it is deleted along with the last memory.
             return self.transaction.clear(self.scope).await;
         }
         insert.sort_by_cached_key(|row| row.position);
@@ -253,7 +261,7 @@ impl Totals {
         Self { rows: 1, bytes: row.bytes(), unembedded: lacks_vector.into() }
     }
 
-    /// `None` if `old` cannot have been counted here.
+    /// Subtracts `old` and adds `new`. `None` if `old` is more than these totals.
     fn exchange(self, old: Self, new: Self) -> Option<Self> {
         Some(Self {
             rows: self.rows.checked_sub(old.rows)? + new.rows,

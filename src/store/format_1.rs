@@ -2,7 +2,8 @@
 
 use super::backend::{Detail, Key};
 
-/// How far a chain of ids is followed. Each link took one edit of a fact with the very same text.
+/// How many ids [`digest`] tries. Format 1 went one id further for each time that a fact with this
+/// very text had been edited, so real chains are short.
 const LONGEST_CHAIN: usize = 64;
 
 impl Detail {

@@ -141,9 +141,8 @@ impl Synced {
         let is_near = |held: &Revision| {
             revision.sequence.checked_sub(held.sequence).is_some_and(|n| n <= Self::MAX_CHANGES)
         };
-        let Some(changed) = held.filter(is_near).map(log).transpose()?.flatten() else {
-            return Ok(Self::Stale(head));
-        };
+        let Some(held) = held.filter(is_near) else { return Ok(Self::Stale(head)) };
+        let Some(changed) = log(held)? else { return Ok(Self::Stale(head)) };
         let (mut rows, mut bytes) = (Vec::new(), 0);
         for id in &changed.ids {
             let Some(row) = row(id)? else { continue };

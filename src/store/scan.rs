@@ -24,7 +24,8 @@ pub struct Scan {
 }
 
 impl Scan {
-    /// Makes the page out of every row in the range, which it reads no further than it must.
+    /// Makes the page from `range`, an iterator over the rows of [`Self::range`] in their order. It
+    /// stops at the first row that counts and does not fit.
     ///
     /// # Errors
     ///

@@ -3,7 +3,8 @@
 use std::future::poll_fn;
 use std::task::Poll;
 
-/// A loop over calls that never have to wait would otherwise keep its thread until it ends.
+/// Returns to the executor once. Without this, a loop whose futures are always ready would keep its
+/// thread until it ends.
 pub(crate) async fn yield_now() {
     let mut has_yielded = false;
     poll_fn(|context| {

@@ -32,6 +32,8 @@ use crate::kind::MemoryKind;
 #[derive(Clone, Default)]
 pub struct InMemory {
     tables: Arc<RwLock<Tables>>,
+    /// Held for the whole of a transaction. `tables` is locked for writing only while it commits, so
+    /// readers do not wait for an open transaction.
     writer: Arc<Mutex<()>>,
 }
 

@@ -14,9 +14,9 @@ use crate::store::backend::{Detail, Episode, Key, Range, Row, Scan, Scanned, Sel
 pub(super) struct Rows {
     by_position: BTreeMap<u64, Row>,
     positions: HashMap<RecordId, u64>,
-    /// Positions.
+    /// The positions of the rows that have each tag.
     tagged: MultiMap<Tag, u64>,
-    /// Orders, each with its position.
+    /// The `(order, position)` of each row of each episode.
     episodes: MultiMap<Episode, (u64, u64)>,
 }
 

@@ -70,6 +70,7 @@ impl StoredScope {
         kind: MemoryKind,
         before: Option<(Timestamp, u64)>,
     ) -> impl Iterator<Item = &EpisodeHead> {
+        // The empty name sorts first, so this bound also excludes the episode at `before` itself.
         let end =
             before.map_or(Unbounded, |(time, position)| Excluded((time, position, "".into())));
         let latest = self.recency.range(&kind, (Unbounded, end)).rev();

@@ -46,10 +46,11 @@ impl Tables {
 
     pub(super) fn apply(&mut self, update: Update) {
         let key = update.scope.key();
-        let scope = self.scopes.entry(key).or_insert_with(|| {
+        if !self.scopes.contains_key(&key) {
             subtree_roots(&update.scope).for_each(|top| self.subtrees.insert(top, key));
-            StoredScope::new(update.scope.clone(), update.head)
-        });
+        }
+        let new_scope = || StoredScope::new(update.scope.clone(), update.head);
+        let scope = self.scopes.entry(key).or_insert_with(new_scope);
         for row in update.delete.iter().filter_map(|id| scope.rows.get(id)) {
             self.indexes.remove(key, row);
         }
@@ -84,7 +85,9 @@ struct RowIndexes {
 
 impl RowIndexes {
     fn insert(&mut self, scope: Key, row: &Row) {
-        self.expiries.extend(row.expires_at.map(|expiry| (expiry, (scope, row.id.clone()))));
+        if let Some(expiry) = row.expires_at {
+            self.expiries.insert((expiry, (scope, row.id.clone())));
+        }
         for key in row.origin.iter().flat_map(|origin| origin.keys()) {
             self.origins.insert(key, (scope, row.id.clone()));
         }

@@ -1,4 +1,4 @@
-//! Changes that wait beside the tables until they commit.
+//! A transaction that buffers its changes, and applies them to the tables when it commits.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::future::ready;
@@ -15,7 +15,8 @@ use crate::store::backend::{
 };
 use crate::store::{RecordId, StoreError};
 
-/// Committing this many rows takes a millisecond or two. More leaves the executor.
+/// Committing this many rows takes a millisecond or two. A larger commit runs on another thread, so
+/// that it does not block the executor.
 const INLINE_ROWS: u64 = 1024;
 
 pub(super) struct Staged {
@@ -27,7 +28,7 @@ pub(super) struct Staged {
 
 #[derive(Default)]
 struct StagedScope {
-    /// Whether the committed scope goes before the updates apply.
+    /// Whether the committed scope is deleted before the updates are applied.
     cleared: bool,
     updates: Vec<Update>,
     // What the updates amount to, for the transaction's own reads.
@@ -53,8 +54,10 @@ impl StagedScope {
         cleared + updated.sum::<usize>() as u64
     }
 
-    /// The rows that `pick` finds in `stored` once the changes are laid over it, with the heads of
-    /// their episodes and of those `asked` for.
+    /// Reads the scope as this transaction sees it: `stored`, with the buffered changes on top.
+    ///
+    /// The answer has the rows that `pick` chooses, the heads of their episodes, and the heads of the
+    /// `asked` episodes.
     fn view(
         &self,
         stored: Option<&StoredScope>,
@@ -163,7 +166,8 @@ impl Transaction for Staged {
             let rows =
                 self.scopes.iter().map(|(&key, staged)| staged.rows_touched(tables.scope(key)));
             let is_large = rows.sum::<u64>() > INLINE_ROWS;
-            // The closure owns both locks, so a commit that is dropped is still whole or absent.
+            // The closure owns both locks. If this future is dropped, the closure either runs to its
+            // end or never starts, so nobody sees half a commit.
             let commit = move || {
                 for (key, staged) in self.scopes.drain() {
                     if staged.cleared {
