@@ -9,7 +9,7 @@ pub(in crate::search) const FOLLOWERS: usize = 2;
 /// A memory's length, followers and episode. Ranking reads one for each posting, so it is packed
 /// into 8 bytes.
 #[derive(Clone, Copy)]
-pub(in crate::search) struct Context {
+pub(in crate::search) struct Neighbourhood {
     /// In words.
     pub(in crate::search) length: u16,
     /// The lengths of its followers, nearest first, from 1 to 255. A missing one has 0.
@@ -18,7 +18,7 @@ pub(in crate::search) struct Context {
     episode: u32,
 }
 
-impl Context {
+impl Neighbourhood {
     const SCATTERED: u32 = 1 << 31;
 
     fn alone(length: u16) -> Self {
@@ -43,7 +43,7 @@ type Place = (u32, u64);
 #[derive(Clone)]
 pub(in crate::search) struct Episodes {
     /// By slot.
-    pub(in crate::search) contexts: SharedVec<Context>,
+    pub(in crate::search) neighbourhoods: SharedVec<Neighbourhood>,
     /// By slot: the slot of the next memory of its episode. A memory with no next one has its own.
     next: SharedVec<u32>,
     /// Each episode's number, by a hash of its kind and name.
@@ -54,8 +54,8 @@ pub(in crate::search) struct Episodes {
 
 impl Episodes {
     pub(super) fn new() -> Self {
-        let (contexts, next) = (SharedVec::new(), SharedVec::new());
-        Self { contexts, next, numbers: Map::new(), slots: Map::new() }
+        let (neighbourhoods, next) = (SharedVec::new(), SharedVec::new());
+        Self { neighbourhoods, next, numbers: Map::new(), slots: Map::new() }
     }
 
     pub(in crate::search) fn count(&self) -> usize {
@@ -70,18 +70,18 @@ impl Episodes {
 
     /// Gives the next slots to these memories, each with its length.
     pub(super) fn extend(&mut self, memories: &[(&Indexed, u16)]) {
-        let first = self.contexts.len() as u32;
-        let (mut contexts, mut places) = (Vec::new(), Vec::new());
+        let first = self.neighbourhoods.len() as u32;
+        let (mut neighbourhoods, mut places) = (Vec::new(), Vec::new());
         for run in memories.chunk_by(|(a, _), (b, _)| a.episode_key() == b.episode_key()) {
             let episode = run[0].0.episode_key().map_or(0, |key| self.number(Term::of(key)));
             for &(memory, length) in run {
-                let slot = first + contexts.len() as u32;
-                contexts.push(Context { episode, ..Context::alone(length) });
+                let slot = first + neighbourhoods.len() as u32;
+                neighbourhoods.push(Neighbourhood { episode, ..Neighbourhood::alone(length) });
                 places.extend(memory.order.map(|order| ((episode, order), slot)));
             }
         }
-        self.next.extend(first..first + contexts.len() as u32);
-        self.contexts.extend(contexts);
+        self.next.extend(first..first + neighbourhoods.len() as u32);
+        self.neighbourhoods.extend(neighbourhoods);
         for &(place, slot) in &places {
             self.slots.insert_cow(place, slot);
         }
@@ -96,15 +96,16 @@ impl Episodes {
     /// had without it, as they would in a rebuilt index.
     pub(super) fn remove(&mut self, slot: usize, memory: &Indexed) {
         let Some(order) = memory.order else { return };
-        let context = self.contexts[slot];
-        let place = (context.episode() as u32, order);
-        (self.contexts[slot], self.next[slot]) = (Context::alone(context.length), slot as u32);
+        let neighbourhood = self.neighbourhoods[slot];
+        let place = (neighbourhood.episode() as u32, order);
+        (self.neighbourhoods[slot], self.next[slot]) =
+            (Neighbourhood::alone(neighbourhood.length), slot as u32);
         self.slots.remove_cow(&place);
         self.link(place, 0);
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.contexts.bytes()
+        self.neighbourhoods.bytes()
             + self.next.bytes()
             + map_bytes(&self.numbers)
             + map_bytes(&self.slots)
@@ -134,15 +135,17 @@ impl Episodes {
 
         for (at, &slot) in slots.iter().enumerate().take(changed) {
             let followers = &slots[at + 1..slots.len().min(at + 1 + FOLLOWERS)];
-            let length = |&slot: &u32| self.contexts[slot as usize].length.clamp(1, 255) as u8;
+            let length =
+                |&slot: &u32| self.neighbourhoods[slot as usize].length.clamp(1, 255) as u8;
             let follower_lengths = std::array::from_fn(|nth| followers.get(nth).map_or(0, length));
             let is_scattered =
                 followers.iter().zip(slot + 1..).any(|(&actual, next)| actual != next);
 
             self.next[slot as usize] = followers.first().copied().unwrap_or(slot);
-            let context = &mut self.contexts[slot as usize];
-            context.follower_lengths = follower_lengths;
-            context.episode = if is_scattered { episode | Context::SCATTERED } else { episode };
+            let neighbourhood = &mut self.neighbourhoods[slot as usize];
+            neighbourhood.follower_lengths = follower_lengths;
+            neighbourhood.episode =
+                if is_scattered { episode | Neighbourhood::SCATTERED } else { episode };
         }
     }
 }

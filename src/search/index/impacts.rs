@@ -5,7 +5,7 @@
 //! the statistics of all visible indexes. But BM25 always favours the shorter of two texts with the
 //! same frequency, so the bound can be computed from these few pairs when a query arrives.
 
-use super::episodes::Context;
+use super::episodes::Neighbourhood;
 use super::{Posting, SharedVec};
 
 /// For each frequency, the length of the shortest text that has the term so often.
@@ -13,10 +13,13 @@ use super::{Posting, SharedVec};
 pub(in crate::search) struct Impacts([Option<u16>; Posting::MAX_FREQUENCY as usize + 1]);
 
 impl Impacts {
-    pub(in crate::search) fn of(postings: &[Posting], contexts: &SharedVec<Context>) -> Self {
+    pub(in crate::search) fn of(
+        postings: &[Posting],
+        neighbourhoods: &SharedVec<Neighbourhood>,
+    ) -> Self {
         let mut impacts = Self([None; _]);
         for posting in postings {
-            let length = contexts[posting.slot()].length;
+            let length = neighbourhoods[posting.slot()].length;
             let shortest = &mut impacts.0[posting.frequency() as usize];
             *shortest = Some(shortest.map_or(length, |shortest| shortest.min(length)));
         }

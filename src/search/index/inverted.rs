@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::episodes::Context;
+use super::episodes::Neighbourhood;
 use super::impacts::Impacts;
 use super::segment::{Posting, Segment};
 use super::{Map, SharedVec, map_bytes};
@@ -41,9 +41,9 @@ impl InvertedIndex {
     pub(in crate::search) fn impacts(
         &self,
         term: Term,
-        contexts: &SharedVec<Context>,
+        neighbourhoods: &SharedVec<Neighbourhood>,
     ) -> impl Iterator<Item = Impacts> {
-        self.segments.iter().map(move |segment| segment.impacts(term, contexts))
+        self.segments.iter().map(move |segment| segment.impacts(term, neighbourhoods))
     }
 
     /// Brings what a look-up of `terms` will read into the processor's cache.
@@ -56,12 +56,12 @@ impl InvertedIndex {
         self.segments.iter().map(|segment| &segment.vocabulary)
     }
 
-    /// Adds a segment whose slots come after all others. `contexts` must have those slots.
-    pub(super) fn add(&mut self, mut segment: Segment, contexts: &SharedVec<Context>) {
+    /// Adds a segment whose slots come after all others. `neighbourhoods` must have those slots.
+    pub(super) fn add(&mut self, mut segment: Segment, neighbourhoods: &SharedVec<Neighbourhood>) {
         while let Some(last) = self.segments.pop_if(|last| should_merge(last, segment.len())) {
             segment = last.merge(&segment);
         }
-        segment.store_impacts(contexts);
+        segment.store_impacts(neighbourhoods);
         self.segments.push(Arc::new(segment));
     }
 

@@ -267,7 +267,7 @@ impl Index {
         self.episodes.remove(slot, &entry);
         self.vectors.remove(slot, &entry);
         self.counts[entry.kind as usize] -= 1;
-        self.total_length -= u64::from(self.episodes.contexts[slot].length);
+        self.total_length -= u64::from(self.episodes.neighbourhoods[slot].length);
         self.entry_bytes -= entry.bytes();
         self.live_effort -= effort(&entry.text);
         self.wasted_effort += effort(&entry.text);
@@ -297,11 +297,11 @@ impl Index {
         let lengths: Vec<_> = outlined().map(|(entry, outline)| (entry, outline.length)).collect();
         self.episodes.extend(&lengths);
 
-        self.words.add(segment, &self.episodes.contexts);
+        self.words.add(segment, &self.episodes.neighbourhoods);
         let keys = entries.iter().zip(self.slots()..).flat_map(|(entry, slot)| {
             [Term::of_id(&entry.id), entry.fingerprint].map(|key| (key, Posting::new(slot, 1)))
         });
-        self.keys.add(Segment::of_postings(keys.collect()), &self.episodes.contexts);
+        self.keys.add(Segment::of_postings(keys.collect()), &self.episodes.neighbourhoods);
 
         self.vectors.extend(self.slots(), &entries);
         self.features.extend(outlined().map(|(entry, outline)| {

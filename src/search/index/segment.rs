@@ -1,7 +1,7 @@
 //! An immutable inverted index of a run of slots.
 
 use super::SharedVec;
-use super::episodes::Context;
+use super::episodes::Neighbourhood;
 use super::impacts::Impacts;
 use crate::search::cpu::prefetch;
 use crate::search::text::{Term, Vocabulary};
@@ -117,15 +117,15 @@ impl Segment {
         places.find(|&at| self.terms[at].0 == term).map_or(&[], |at| self.list(at))
     }
 
-    pub(super) fn store_impacts(&mut self, contexts: &SharedVec<Context>) {
+    pub(super) fn store_impacts(&mut self, neighbourhoods: &SharedVec<Neighbourhood>) {
         let long = self.iter().filter(|(_, list)| list.len() > LONG_LIST);
-        self.impacts = long.map(|(term, list)| (term, Impacts::of(list, contexts))).collect();
+        self.impacts = long.map(|(term, list)| (term, Impacts::of(list, neighbourhoods))).collect();
     }
 
-    pub(super) fn impacts(&self, term: Term, contexts: &SharedVec<Context>) -> Impacts {
+    pub(super) fn impacts(&self, term: Term, neighbourhoods: &SharedVec<Neighbourhood>) -> Impacts {
         match self.impacts.binary_search_by_key(&term, |&(term, _)| term) {
             Ok(at) => self.impacts[at].1,
-            Err(_) => Impacts::of(self.get(term), contexts),
+            Err(_) => Impacts::of(self.get(term), neighbourhoods),
         }
     }
 

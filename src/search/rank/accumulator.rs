@@ -12,7 +12,7 @@ const ROUNDING: f32 = 0.9999;
 pub(super) struct Accumulator<'a> {
     index: &'a Index,
     /// Which of the visible indexes it is.
-    level: usize,
+    ordinal: usize,
     signals: &'a Signals<'a>,
     nearness: f32,
     /// By slot. A memory is found if its points are above 0. There are [`FOLLOWERS`] spare places at
@@ -32,15 +32,15 @@ impl<'a> Accumulator<'a> {
     /// Starts with the `spreading` keywords.
     pub(super) fn new(
         index: &'a Index,
-        level: usize,
+        ordinal: usize,
         signals: &'a Signals<'a>,
         spreading: &[Keyword<'_>],
     ) -> Self {
-        let (keywords, nearness) = (&signals.keywords, signals.nearness[level]);
+        let (keywords, nearness) = (&signals.keywords, signals.nearness[ordinal]);
         let speaker = if keywords.speakers.is_empty() { 1.0 } else { weights::SPEAKER };
         let mut accumulator = Self {
             index,
-            level,
+            ordinal,
             signals,
             nearness,
             points: vec![0.0; index.slots() + FOLLOWERS],
@@ -72,7 +72,7 @@ impl<'a> Accumulator<'a> {
     /// This loop takes most of the time of a recall in a large scope, so it avoids branches.
     fn spread(&mut self, keyword: &Keyword<'_>, number: u32, last_keywords: &mut [u32]) {
         let (weight, bm25, episodes) = (keyword.weight, self.signals.bm25, &self.index.episodes);
-        let list = &keyword.matches.lists[self.level];
+        let list = &keyword.matches.lists[self.ordinal];
         let (points, episode_points) = (&mut self.points[..], &mut self.episode_points[..]);
         // `if_alone` and `if_first` are indexed by a condition, as `[if false, if true]`, because a
         // branch would often be mispredicted. The conditions are that the memory has no episode,
@@ -85,18 +85,18 @@ impl<'a> Accumulator<'a> {
         for part in list.parts().rev() {
             for posting in part.iter().rev() {
                 let slot = posting.slot();
-                let context = episodes.contexts[slot];
-                let earned = weight * bm25.of(posting.frequency(), context.length);
-                let episode = context.episode();
+                let neighbourhood = episodes.neighbourhoods[slot];
+                let earned = weight * bm25.of(posting.frequency(), neighbourhood.length);
+                let episode = neighbourhood.episode();
                 points[slot] += earned + if_alone[usize::from(episode == 0)];
                 episode_points[episode] += if_first[usize::from(last_keywords[episode] != number)];
                 last_keywords[episode] = number;
 
-                if context.is_scattered() {
+                if neighbourhood.is_scattered() {
                     let lacking =
                         episodes.followers(slot).take_while(|&slot| list.find(slot).is_none());
                     for (follower, share) in
-                        lacking.zip(weights::follower_shares(context.follower_lengths))
+                        lacking.zip(weights::follower_shares(neighbourhood.follower_lengths))
                     {
                         points[follower] += share * earned;
                     }
@@ -104,7 +104,7 @@ impl<'a> Accumulator<'a> {
                     // The followers are in the next two slots. One at or after `next_match` gets its
                     // points from that match, so its length is multiplied by 0: "no follower".
                     let lacks = |nth: usize| u8::from(slot + nth < next_match);
-                    let [a, b] = context.follower_lengths;
+                    let [a, b] = neighbourhood.follower_lengths;
                     let shares = weights::follower_shares([a * lacks(1), b * lacks(2)]);
                     points[slot + 1] += shares[0] * earned;
                     points[slot + 2] += shares[1] * earned;
@@ -117,7 +117,7 @@ impl<'a> Accumulator<'a> {
     /// Adds the points of the period that the query names. Only found memories get them, so it must
     /// come after the keywords and the meaning.
     pub(super) fn add_period(&mut self) {
-        for (slots, fit) in self.signals.timing.runs(self.level) {
+        for (slots, fit) in self.signals.timing.runs(self.ordinal) {
             let finds = self.signals.finds_by_time && fit == Fit::Inside;
             let dated = self.signals.timing.points(fit);
             let found = self.points[slots].iter_mut().filter(|points| finds || **points > 0.0);
@@ -128,7 +128,7 @@ impl<'a> Accumulator<'a> {
     /// Adds a keyword that does not spread.
     pub(super) fn add(&mut self, keyword: &Keyword<'_>) {
         let (earned, points) = (self.earned(keyword), &mut self.points[..]);
-        for part in keyword.matches.lists[self.level].parts() {
+        for part in keyword.matches.lists[self.ordinal].parts() {
             for &posting in part {
                 points[posting.slot()] += earned(posting);
             }
@@ -140,7 +140,7 @@ impl<'a> Accumulator<'a> {
     pub(super) fn points_with(&self, keywords: &[Keyword<'_>], slot: usize) -> f32 {
         let mut points = self.points[slot];
         for keyword in keywords {
-            if let Some(posting) = keyword.matches.lists[self.level].find(slot) {
+            if let Some(posting) = keyword.matches.lists[self.ordinal].find(slot) {
                 points += self.earned(keyword)(posting);
             }
         }
@@ -150,7 +150,7 @@ impl<'a> Accumulator<'a> {
     /// An upper bound on the points that any memory gets from a keyword that does not spread.
     pub(super) fn upper_bound(&self, keyword: &Keyword<'_>) -> f32 {
         let impacts =
-            keyword.matches.impacts(self.index, self.level).into_iter().flat_map(Impacts::iter);
+            keyword.matches.impacts(self.index, self.ordinal).into_iter().flat_map(Impacts::iter);
         let best = impacts.map(|(frequency, length)| self.signals.bm25.of(frequency, length));
         keyword.weight * (best.fold(0.0, f32::max) + weights::DELTA + weights::EPISODE) / ROUNDING
     }
@@ -159,7 +159,8 @@ impl<'a> Accumulator<'a> {
     fn earned(&self, keyword: &Keyword<'_>) -> impl Fn(Posting) -> f32 + use<'a> {
         let (weight, bm25, index) = (keyword.weight, self.signals.bm25, self.index);
         move |posting| {
-            let own = bm25.of(posting.frequency(), index.episodes.contexts[posting.slot()].length);
+            let own =
+                bm25.of(posting.frequency(), index.episodes.neighbourhoods[posting.slot()].length);
             weight * (own + (weights::DELTA + weights::EPISODE))
         }
     }
@@ -171,23 +172,26 @@ impl<'a> Accumulator<'a> {
     /// after every keyword has been added.
     pub(super) fn add_meaning(&mut self) {
         let Some((closeness, weight)) = &self.signals.meaning else { return };
-        let found = &closeness.found[self.level];
-        let contexts = &self.index.episodes.contexts;
+        let found = &closeness.found[self.ordinal];
+        let neighbourhoods = &self.index.episodes.neighbourhoods;
         // By slot: the highest of its own closeness and the shares that it gets as a follower.
         let mut shares = vec![0.0_f32; self.points.len()];
         // By episode number: the highest closeness of any of its memories.
         let mut closest = vec![0.0_f32; self.episode_points.len()];
         let mut reached = Vec::with_capacity(found.len() * (1 + FOLLOWERS));
         for &(slot, own) in found {
-            let context = contexts[slot];
-            let episode = context.episode();
-            let own =
-                if episode == 0 { own } else { own * weights::self_containment(context.length) };
+            let neighbourhood = neighbourhoods[slot];
+            let episode = neighbourhood.episode();
+            let own = if episode == 0 {
+                own
+            } else {
+                own * weights::self_containment(neighbourhood.length)
+            };
             // Marks the memory as found, even if its closeness is 0.
             self.points[slot] += f32::MIN_POSITIVE;
             closest[episode] = closest[episode].max(own);
             let followers = self.index.episodes.followers(slot);
-            let followers = followers.zip(weights::follower_shares(context.follower_lengths));
+            let followers = followers.zip(weights::follower_shares(neighbourhood.follower_lengths));
             for (slot, share) in followers.chain([(slot, 1.0)]) {
                 shares[slot] = shares[slot].max(share * own);
                 reached.push(slot);
@@ -198,7 +202,7 @@ impl<'a> Accumulator<'a> {
             let share = std::mem::take(&mut shares[slot]);
             if self.points[slot] > 0.0 {
                 // A memory with no episode gets the episode's share itself.
-                let as_episode = weights::EPISODE * f32::from(contexts[slot].episode() == 0);
+                let as_episode = weights::EPISODE * f32::from(neighbourhoods[slot].episode() == 0);
                 self.points[slot] += weight * share * (1.0 + as_episode);
             }
         }
@@ -216,8 +220,8 @@ impl<'a> Accumulator<'a> {
     pub(super) fn score(&self, slot: usize, points: f32) -> f32 {
         let Signals { keywords, timing, .. } = self.signals;
         let Some(features) = &self.index.features[slot] else { return 0.0 };
-        let episode = self.episode_points[self.index.episodes.contexts[slot].episode()];
-        let has = |keyword: &&Keyword<'_>| keyword.matches.lists[self.level].find(slot).is_some();
+        let episode = self.episode_points[self.index.episodes.neighbourhoods[slot].episode()];
+        let has = |keyword: &&Keyword<'_>| keyword.matches.lists[self.ordinal].find(slot).is_some();
         let qualifiers: f32 = keywords.qualifying.iter().filter(has).map(|word| word.weight).sum();
 
         let speaker =

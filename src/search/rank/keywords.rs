@@ -1,9 +1,9 @@
 //! A query's words as posting lists with weights.
 
 use super::matches::{Matches, doc_freq};
-use super::{Visible, forgive, weights};
+use super::{Visible, expansion, weights};
 use crate::search::Language;
-use crate::search::text::{QueryWord, QueryWords, Term, Usage};
+use crate::search::text::{QueryWord, QueryWords, Term, WordUse};
 
 /// At most this many words of a query are expanded, because each takes a pass over the vocabulary.
 const MOST_COMPARED: usize = 24;
@@ -47,7 +47,7 @@ impl<'a> Keywords<'a> {
             Language::Other => false,
             _ => true,
         };
-        let may_be_speakers = query.words.iter().filter(|word| word.usage == Usage::Keyword);
+        let may_be_speakers = query.words.iter().filter(|word| word.used_as == WordUse::Keyword);
         let leading = may_be_speakers.map(|word| word.term.leading());
         let terms = query.words.iter().map(|word| word.term);
         for (index, _) in visible {
@@ -56,16 +56,16 @@ impl<'a> Keywords<'a> {
         let (mut quoted, mut compared) = (Vec::new(), 0);
         for word in &query.words {
             let matches = || Matches::of(word.term, visible);
-            match word.usage {
-                Usage::Quoted => quoted.push(word.term),
-                Usage::Minor => keywords.add(matches(), weights::MINOR),
-                Usage::Variant => keywords.add(matches(), weights::VARIANT),
-                Usage::Qualifier => {
+            match word.used_as {
+                WordUse::Quoted => quoted.push(word.term),
+                WordUse::Minor => keywords.add(matches(), weights::MINOR),
+                WordUse::Variant => keywords.add(matches(), weights::VARIANT),
+                WordUse::Qualifier => {
                     if let Some(qualifier) = keywords.weigh(matches(), weights::QUALIFIER) {
                         keywords.qualifying.push(qualifier);
                     }
                 }
-                Usage::Keyword => {
+                WordUse::Keyword => {
                     let matches = matches();
                     let is_unknown = matches.doc_freq == 0;
                     let lacks_stem =
@@ -118,11 +118,11 @@ impl<'a> Keywords<'a> {
         visible: &[Visible<'a>],
     ) {
         if needs_forms {
-            for forms in forgive::word_forms(&word.stem, visible).into_iter().flatten() {
+            for forms in expansion::word_forms(&word.stem, visible).into_iter().flatten() {
                 self.add(forms, 1.0);
             }
         }
-        if is_unknown && let Some(fallback) = forgive::fallback(&word.stem, visible) {
+        if is_unknown && let Some(fallback) = expansion::fallback(&word.stem, visible) {
             self.add(fallback, weights::FALLBACK);
         }
     }

@@ -75,12 +75,14 @@ impl<'a> Matches<'a> {
         })
     }
 
-    /// The impacts of each part of the list for `index`, which is at `level` among the visible ones.
-    pub(super) fn impacts(&self, index: &Index, level: usize) -> Vec<Impacts> {
-        let contexts = &index.episodes.contexts;
+    /// The impacts of each part of the list for `index`, which is at `ordinal` among the visible ones.
+    pub(super) fn impacts(&self, index: &Index, ordinal: usize) -> Vec<Impacts> {
+        let neighbourhoods = &index.episodes.neighbourhoods;
         match self.term {
-            Some(term) => index.words.impacts(term, contexts).collect(),
-            None => self.lists[level].parts().map(|part| Impacts::of(part, contexts)).collect(),
+            Some(term) => index.words.impacts(term, neighbourhoods).collect(),
+            None => {
+                self.lists[ordinal].parts().map(|part| Impacts::of(part, neighbourhoods)).collect()
+            }
         }
     }
 

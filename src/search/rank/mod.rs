@@ -15,11 +15,11 @@
 //!   for its speaker, age and scope.
 //! - A keyword *spreads* if it also counts for the followers and the episode of a memory that has
 //!   it. All but frequent keywords do.
-//! - An index's `level` is its place in the list of visible indexes. Its `distance` is how many
+//! - An index's `ordinal` is its place in the list of visible indexes. Its `distance` is how many
 //!   levels above the recalling scope it is.
 
 mod accumulator;
-mod forgive;
+mod expansion;
 mod keywords;
 mod matches;
 mod meaning;
@@ -37,7 +37,7 @@ use foldhash::HashSet;
 pub(crate) use meaning::Meaning;
 pub(crate) use newest::{newest, newest_between};
 use signals::Signals;
-use top::{Ranked, Top};
+use top::{Ranked, TopK};
 
 use super::calendar::Clock;
 use super::cpu::prefetch;
@@ -116,14 +116,14 @@ fn best<'a>(
     accept: Accept<'a, '_>,
 ) -> Vec<Hit<'a>> {
     let accept = |hit: Hit<'a>| kind.is_none_or(|kind| hit.entry.kind == kind) && accept(hit);
-    let mut top = Top::new(limit, &accept);
-    for (level, &(index, distance)) in visible.iter().enumerate() {
+    let mut top = TopK::new(limit, &accept);
+    for (ordinal, &(index, distance)) in visible.iter().enumerate() {
         match kind {
             Some(kind) if index.count(kind) == 0 => {}
             Some(kind) if index.count(kind) < index.len() / 2 => {
-                select::select_of_kind(kind, (index, distance), level, signals, &mut top);
+                select::select_of_kind(kind, (index, distance), ordinal, signals, &mut top);
             }
-            _ => select::select((index, distance), level, signals, &mut top),
+            _ => select::select((index, distance), ordinal, signals, &mut top),
         }
     }
     top.into_hits()

@@ -25,12 +25,12 @@ pub(crate) fn newest_between<'a>(
     accept: impl Fn(Hit<'a>) -> bool,
 ) -> Vec<Hit<'a>> {
     let mut by_age = Vec::new();
-    for (level, (index, _)) in visible.iter().enumerate() {
+    for (ordinal, (index, _)) in visible.iter().enumerate() {
         index.features.iter().enumerate().for_each(|(slot, features)| {
             if let Some(features) = features
                 && range.contains(&features.recorded_at)
             {
-                by_age.push((features.recorded_at, level as u32, slot as u32));
+                by_age.push((features.recorded_at, ordinal as u32, slot as u32));
             }
         });
     }
@@ -42,8 +42,8 @@ pub(crate) fn newest_between<'a>(
         let &(instant, ..) = by_age.peek()?;
         let mut hits = Vec::new();
         while let Some(newest) = by_age.peek_mut().filter(|newest| newest.0 == instant) {
-            let (_, level, slot) = PeekMut::pop(newest);
-            let (index, distance) = visible[level as usize];
+            let (_, ordinal, slot) = PeekMut::pop(newest);
+            let (index, distance) = visible[ordinal as usize];
             if let Some(entry) = index.entry(slot as usize) {
                 hits.push(Hit { entry, distance, score: None });
             }

@@ -1,4 +1,4 @@
-//! Finds the best memories of one index without scoring the others, by `MaxScore` (Turtle and Flood,
+//! Finds the best memories of one index without scoring the others, by MaxScore (Turtle and Flood,
 //! "Query evaluation: strategies and optimizations", 1995).
 //!
 //! The threshold is the lowest score in the top list, once that is full. A memory is skipped only if
@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use super::accumulator::{Accumulator, highest};
 use super::keywords::Keyword;
 use super::signals::Signals;
-use super::top::Top;
+use super::top::TopK;
 use super::{Hit, Visible};
 use crate::kind::MemoryKind;
 use crate::search::cpu::prefetch;
@@ -32,32 +32,32 @@ const BATCH: usize = 64;
 /// Offers every memory of one visible index that can be among the best.
 pub(super) fn select<'a>(
     visible: Visible<'a>,
-    level: usize,
+    ordinal: usize,
     signals: &Signals<'a>,
-    top: &mut Top<'a, '_>,
+    top: &mut TopK<'a, '_>,
 ) {
-    let mut selection = Selection::new(visible, level, signals);
+    let mut max_score = MaxScore::new(visible, ordinal, signals);
     // Meaning and time give points only to found memories. With either, every list must be read to
     // know which those are.
-    if selection.index.len() <= SMALL || signals.meaning.is_some() || signals.timing.has_period() {
-        selection.read_everything();
+    if max_score.index.len() <= SMALL || signals.meaning.is_some() || signals.timing.has_period() {
+        max_score.read_everything();
     } else {
-        let upper_bound = |keyword| selection.accumulator.upper_bound(keyword);
-        selection.upper_bounds = selection.non_essential.iter().map(upper_bound).collect();
+        let upper_bound = |keyword| max_score.accumulator.upper_bound(keyword);
+        max_score.upper_bounds = max_score.non_essential.iter().map(upper_bound).collect();
     }
     // The first pass offers only the memories with the most points so far, to raise the threshold.
-    selection.find_block_maxima();
-    selection.offer_above(just_under_the_best(&selection.block_maxima, top.limit()), top);
+    max_score.find_block_maxima();
+    max_score.offer_above(just_under_the_best(&max_score.block_maxima, top.limit()), top);
 
     // That threshold decides which lists are essential. The second pass adds those, and offers every
     // other memory that can still reach it.
-    let needed = selection.accumulator.too_few_points_for(top.threshold());
-    let essential = selection.count_essential(NON_ESSENTIAL_SHARE * needed);
+    let needed = max_score.accumulator.too_few_points_for(top.threshold());
+    let essential = max_score.count_essential(NON_ESSENTIAL_SHARE * needed);
     if essential > 0 {
-        selection.read(essential);
-        selection.find_block_maxima();
+        max_score.read(essential);
+        max_score.find_block_maxima();
     }
-    selection.offer_above(0.0, top);
+    max_score.offer_above(0.0, top);
 }
 
 /// Offers the memories of a `kind` that the index has few of. [`select`] would offer all the others
@@ -65,28 +65,28 @@ pub(super) fn select<'a>(
 pub(super) fn select_of_kind<'a>(
     kind: MemoryKind,
     visible @ (index, _): Visible<'a>,
-    level: usize,
+    ordinal: usize,
     signals: &Signals<'a>,
-    top: &mut Top<'a, '_>,
+    top: &mut TopK<'a, '_>,
 ) {
-    let mut selection = Selection::new(visible, level, signals);
-    selection.read_everything();
+    let mut max_score = MaxScore::new(visible, ordinal, signals);
+    max_score.read_everything();
     for slot in index.slots_of(kind) {
-        if selection.accumulator.points[slot] > 0.0 {
-            selection.batch.push((slot, 0.0));
+        if max_score.accumulator.points[slot] > 0.0 {
+            max_score.batch.push((slot, 0.0));
         }
-        if selection.batch.len() == BATCH {
-            selection.offer_batch(0.0, top);
+        if max_score.batch.len() == BATCH {
+            max_score.offer_batch(0.0, top);
         }
     }
-    selection.offer_batch(0.0, top);
+    max_score.offer_batch(0.0, top);
 }
 
 /// The state of the search in one index.
 ///
 /// Invariant: the points of a memory that has not been offered are at most what the accumulator has
 /// for it, plus the sum of `upper_bounds`.
-struct Selection<'a, 's> {
+struct MaxScore<'a, 's> {
     index: &'a Index,
     distance: usize,
     accumulator: Accumulator<'s>,
@@ -100,16 +100,16 @@ struct Selection<'a, 's> {
     batch: Vec<(usize, f32)>,
 }
 
-impl<'a: 's, 's> Selection<'a, 's> {
+impl<'a: 's, 's> MaxScore<'a, 's> {
     /// Starts with the points of the keywords that spread.
-    fn new((index, distance): Visible<'a>, level: usize, signals: &'s Signals<'a>) -> Self {
+    fn new((index, distance): Visible<'a>, ordinal: usize, signals: &'s Signals<'a>) -> Self {
         let keywords = &signals.keywords.finding;
         let (spreading, frequent) =
             keywords.split_at(keywords.partition_point(|word| word.spreads));
         Self {
             index,
             distance,
-            accumulator: Accumulator::new(index, level, signals, spreading),
+            accumulator: Accumulator::new(index, ordinal, signals, spreading),
             non_essential: frequent,
             upper_bounds: Vec::new(),
             block_maxima: Vec::new(),
@@ -152,7 +152,7 @@ impl<'a: 's, 's> Selection<'a, 's> {
 
     /// Offers the memories with more points than `lowest` that can reach the threshold. The last
     /// slots go first, since they tend to be the newest and so to win ties.
-    fn offer_above(&mut self, lowest: f32, top: &mut Top<'a, '_>) {
+    fn offer_above(&mut self, lowest: f32, top: &mut TopK<'a, '_>) {
         let unread: f32 = self.upper_bounds.iter().sum();
         let mut blocks_left = self.block_maxima.len();
         while blocks_left > 0 {
@@ -182,7 +182,7 @@ impl<'a: 's, 's> Selection<'a, 's> {
 
     /// Empties the batch into `top`, highest upper bound first, so that the threshold rises early.
     /// `unread` is the most that the non-essential keywords can add to any memory's points.
-    fn offer_batch(&mut self, unread: f32, top: &mut Top<'a, '_>) {
+    fn offer_batch(&mut self, unread: f32, top: &mut TopK<'a, '_>) {
         let Self { index, accumulator, batch, .. } = self;
         prefetch(batch.iter().map(|&(slot, _)| index.features[slot].is_some()));
         for (slot, upper_bound) in batch.iter_mut() {

@@ -46,8 +46,8 @@ impl Timing {
         self.period().is_some()
     }
 
-    pub(super) fn runs(&self, level: usize) -> impl Iterator<Item = (Range<usize>, Fit)> {
-        self.runs.get(level).into_iter().flatten().cloned()
+    pub(super) fn runs(&self, ordinal: usize) -> impl Iterator<Item = (Range<usize>, Fit)> {
+        self.runs.get(ordinal).into_iter().flatten().cloned()
     }
 
     pub(super) fn points(&self, fit: Fit) -> f32 {

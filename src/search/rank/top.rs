@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::{Accept, Hit};
 use crate::search::text::Term;
 
-pub(super) struct Top<'a, 'f> {
+pub(super) struct TopK<'a, 'f> {
     /// Best first.
     hits: BTreeSet<Ranked<'a>>,
     /// The same hits, by the fingerprint of their text.
@@ -18,7 +18,7 @@ pub(super) struct Top<'a, 'f> {
     threshold: f32,
 }
 
-impl<'a, 'f> Top<'a, 'f> {
+impl<'a, 'f> TopK<'a, 'f> {
     pub(super) fn new(limit: usize, accept: Accept<'a, 'f>) -> Self {
         let by_text = HashMap::with_capacity_and_hasher(limit.min(64) + 1, Default::default());
         Self { hits: BTreeSet::new(), by_text, limit, accept, threshold: 0.0 }

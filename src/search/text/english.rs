@@ -21,7 +21,7 @@ pub(super) fn is_pleasantry(word: &str) -> bool {
 #[rustfmt::skip]
 pub(super) fn is_about_talking(word: &str) -> bool {
     matches!(
-        regular(word),
+        lemma(word),
         "ask" | "asked" | "chat" | "conversation" | "discuss" | "discussed" | "happen" | "happened"
         | "mention" | "mentioned" | "recap" | "remember" | "remind" | "say" | "speak"
         | "summarise" | "summarize" | "summary" | "talk" | "talked" | "talking" | "tell"
@@ -45,12 +45,12 @@ pub(super) fn is_clitic(ending: &str) -> bool {
 
 /// The lemma (dictionary form) of an irregular verb or plural, or else `word` itself. Ambiguous
 /// forms, such as `left` and `rose`, stay as they are.
-pub(super) fn regular(word: &str) -> &str {
+pub(super) fn lemma(word: &str) -> &str {
     // `thought` becomes `think`, so `thoughts` must too, or the two would no longer match.
-    plain_form(word).or_else(|| plain_form(word.strip_suffix('s')?)).unwrap_or(word)
+    irregular_lemma(word).or_else(|| irregular_lemma(word.strip_suffix('s')?)).unwrap_or(word)
 }
 
-fn plain_form(word: &str) -> Option<&'static str> {
+fn irregular_lemma(word: &str) -> Option<&'static str> {
     Some(match word {
         "became" => "become",
         "began" | "begun" => "begin",

@@ -13,7 +13,7 @@ pub(super) fn fold(chunk: &str, folded: &mut String) {
     } else {
         // `™` decomposes into `TM`, which would turn `Acme™` into `acmetm`. `℠` is alike.
         let visible = chunk.chars().map(|c| if matches!(c, '™' | '℠') { ' ' } else { c });
-        let visible = visible.filter(|&c| !is_invisible(c)).map(plain);
+        let visible = visible.filter(|&c| !is_invisible(c)).map(ascii_equivalent);
         folded.extend(visible.nfkd().default_case_fold().nfkc());
     }
 }
@@ -47,7 +47,7 @@ pub(super) fn without_accents(word: &str) -> String {
 }
 
 /// The ASCII twin of typographic punctuation and of digits in the most used scripts.
-fn plain(c: char) -> char {
+fn ascii_equivalent(c: char) -> char {
     let digit = |zero: char| char::from_digit(c as u32 - zero as u32, 10).unwrap_or(c);
     match c {
         '’' | 'ʼ' | '´' => '\'',

@@ -8,7 +8,7 @@ mod fold;
 mod language;
 mod query;
 mod script;
-mod spelling;
+mod source_code;
 mod stop_words;
 mod tokens;
 mod vocabulary;
@@ -17,9 +17,9 @@ use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::LazyLock;
 
 pub use language::Language;
-pub(super) use query::{QueryWord, QueryWords, Usage, looks_foreign};
+pub(super) use query::{QueryWord, QueryWords, WordUse, looks_foreign};
 pub(super) use tokens::{TokenKind, Tokenizer};
-pub(super) use vocabulary::{Candidate, Signature, Spelling, Vocabulary};
+pub(super) use vocabulary::{CandidateWord, Signature, Spelling, Vocabulary};
 
 /// A word or a name, as a keyed hash.
 ///
@@ -32,7 +32,7 @@ pub(super) struct Term(u64);
 /// Tags an id or a whole text before it is hashed (domain separation). So the id `cat`, the text
 /// `cat` and the word `cat` are three different terms.
 #[derive(Hash)]
-enum Key<'a> {
+enum NonWord<'a> {
     Id(&'a str),
     Text(&'a str),
 }
@@ -48,7 +48,7 @@ impl Term {
 
     /// The term that only the memory of this id has.
     pub(super) fn of_id(id: &str) -> Self {
-        Self::of(Key::Id(id))
+        Self::of(NonWord::Id(id))
     }
 
     /// The term of the memories whose first word is this one.
@@ -82,7 +82,7 @@ pub(super) fn fingerprint(text: &str) -> Term {
     // Most texts are printable ASCII with single spaces. Splitting and joining would not change
     // those, so the quick path gives the same term.
     if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !text.contains("  ") {
-        return Term::of(Key::Text(&lower_case));
+        return Term::of(NonWord::Text(&lower_case));
     }
-    Term::of(Key::Text(&lower_case.split_whitespace().collect::<Vec<_>>().join(" ")))
+    Term::of(NonWord::Text(&lower_case.split_whitespace().collect::<Vec<_>>().join(" ")))
 }

@@ -10,7 +10,7 @@ const SHORTEST_QUOTATION: usize = 5;
 
 /// How ranking uses a word of a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::search) enum Usage {
+pub(in crate::search) enum WordUse {
     /// A word with a meaning of its own.
     Keyword,
     /// Another reading of a keyword, or of several together. It counts only if a memory has it.
@@ -25,10 +25,10 @@ pub(in crate::search) enum Usage {
 }
 
 pub(in crate::search) struct QueryWord {
-    /// Empty unless it is a [`Usage::Keyword`], because only keywords are compared with similar words.
+    /// Empty unless it is a [`WordUse::Keyword`], because only keywords are compared with similar words.
     pub(in crate::search) stem: String,
     pub(in crate::search) term: Term,
-    pub(in crate::search) usage: Usage,
+    pub(in crate::search) used_as: WordUse,
 }
 
 pub(in crate::search) struct QueryWords {
@@ -63,18 +63,18 @@ impl QueryWords {
             let is_minor = minor.as_ref().is_some_and(|minor| minor[at]);
             let before = words.len();
             tokenizer.tokenize(chunk, |stem, kind| {
-                let usage = match kind {
+                let used_as = match kind {
                     TokenKind::Fragment => return,
                     TokenKind::StopWord if !is_name() => {
                         stops.push((Term::of(stem), english::is_qualifier(stem)));
                         return;
                     }
-                    TokenKind::StopWord => Usage::Keyword,
-                    _ if is_minor => Usage::Minor,
-                    TokenKind::Word => Usage::Keyword,
-                    TokenKind::Variant => Usage::Variant,
+                    TokenKind::StopWord => WordUse::Keyword,
+                    _ if is_minor => WordUse::Minor,
+                    TokenKind::Word => WordUse::Keyword,
+                    TokenKind::Variant => WordUse::Variant,
                 };
-                words.push(QueryWord::new(stem, usage));
+                words.push(QueryWord::new(stem, used_as));
             });
             if words.len() > before && !english::is_pleasantry(bare[at]) {
                 has_content = true;
@@ -88,14 +88,14 @@ impl QueryWords {
             join_neighbours(&bare, &is_plain_keyword, |joined| {
                 tokenizer.tokenize(joined, |stem, kind| {
                     if kind == TokenKind::Word {
-                        words.push(QueryWord::new(stem, Usage::Variant));
+                        words.push(QueryWord::new(stem, WordUse::Variant));
                     }
                 });
             });
             let qualifiers = stops.iter().filter(|(_, is_qualifier)| *is_qualifier);
-            words.extend(qualifiers.map(|&(term, _)| QueryWord::stop(term, Usage::Qualifier)));
+            words.extend(qualifiers.map(|&(term, _)| QueryWord::stop(term, WordUse::Qualifier)));
         } else if words.is_empty() && stops.len() >= SHORTEST_QUOTATION && !query.contains('?') {
-            words.extend(stops.iter().map(|&(term, _)| QueryWord::stop(term, Usage::Quoted)));
+            words.extend(stops.iter().map(|&(term, _)| QueryWord::stop(term, WordUse::Quoted)));
         } else {
             // Small talk.
             words.clear();
@@ -108,24 +108,24 @@ impl QueryWords {
     /// A query with no subject, for the memories that have all the keywords of `text`.
     pub(in crate::search) fn quoting(text: &str, language: Language) -> Self {
         let mut words = Self::of(text, language).words;
-        words.retain(|word| word.usage == Usage::Keyword);
-        words.iter_mut().for_each(|word| word.usage = Usage::Quoted);
+        words.retain(|word| word.used_as == WordUse::Keyword);
+        words.iter_mut().for_each(|word| word.used_as = WordUse::Quoted);
         Self { words, is_english: true, has_subject: false }
     }
 }
 
 impl QueryWord {
-    fn new(stem: &str, usage: Usage) -> Self {
+    fn new(stem: &str, used_as: WordUse) -> Self {
         let term = Term::of(stem);
         Self {
-            stem: if usage == Usage::Keyword { stem.into() } else { String::new() },
+            stem: if used_as == WordUse::Keyword { stem.into() } else { String::new() },
             term,
-            usage,
+            used_as,
         }
     }
 
-    fn stop(term: Term, usage: Usage) -> Self {
-        Self { stem: String::new(), term, usage }
+    fn stop(term: Term, used_as: WordUse) -> Self {
+        Self { stem: String::new(), term, used_as }
     }
 }
 

@@ -11,7 +11,7 @@ pub(super) enum Class {
     /// A part of the character before it.
     Mark,
     /// An emoji, which is a word by itself.
-    Picture,
+    Emoji,
     /// Anything else.
     Gap,
 }
@@ -22,7 +22,7 @@ pub(super) fn class(c: char) -> Class {
         'a'..='z' | '0'..='9' => Class::Spaced,
         _ if c.is_ascii() => Class::Gap,
         _ if is_combining_mark(c) => Class::Mark,
-        _ if is_picture(c) => Class::Picture,
+        _ if is_emoji(c) => Class::Emoji,
         _ if !c.is_alphanumeric() => Class::Gap,
         _ if is_han(c) || is_hangul(c) || is_unspaced_alphabet(c) => Class::Unspaced,
         _ => Class::Spaced,
@@ -30,7 +30,7 @@ pub(super) fn class(c: char) -> Class {
 }
 
 /// The blocks that have emoji, but for arrows and shapes that are more often punctuation.
-fn is_picture(c: char) -> bool {
+fn is_emoji(c: char) -> bool {
     matches!(
         c,
         '\u{231a}'..='\u{23ff}' | '\u{2600}'..='\u{27bf}' | '\u{2b00}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}'
@@ -60,7 +60,7 @@ pub(super) fn split_run(text: &str, of: Class) -> (&str, &str) {
 }
 
 /// Cuts `text` after its first emoji. A flag is two characters, which spell a country's code.
-pub(super) fn split_picture(text: &str) -> (&str, &str) {
+pub(super) fn split_emoji(text: &str) -> (&str, &str) {
     let flag = text.chars().take(2).take_while(|c| ('🇦'..='🇿').contains(c)).count();
     text.split_at(text.chars().take(flag.max(1)).map(char::len_utf8).sum())
 }

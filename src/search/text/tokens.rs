@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use frostem::Stemmer;
 
 use super::fold::{fold, without_accents};
-use super::script::{Class, class, is_han, is_hangul, split_letter, split_picture, split_run};
-use super::{Language, english, spelling, stop_words};
+use super::script::{Class, class, is_han, is_hangul, split_emoji, split_letter, split_run};
+use super::{Language, english, source_code, stop_words};
 
 /// Words of more bytes than this are not stemmed. They are not natural language, and some stemmers
 /// take quadratic time.
@@ -27,14 +27,15 @@ pub(in crate::search) enum TokenKind {
 }
 
 pub(in crate::search) struct Tokenizer {
-    words: Words,
+    analyser: WordAnalyser,
     folded: String,
 }
 
 impl Tokenizer {
     pub(in crate::search) fn new(language: Language) -> Self {
-        let words = Words { stemmer: language.stemmer(), english: language == Language::English };
-        Self { words, folded: String::new() }
+        let analyser =
+            WordAnalyser { stemmer: language.stemmer(), english: language == Language::English };
+        Self { analyser, folded: String::new() }
     }
 
     /// Calls `emit` with each term of `chunk`, folded and stemmed.
@@ -45,13 +46,13 @@ impl Tokenizer {
     ) {
         if let Some(word) = plain_word(chunk) {
             fold(word, &mut self.folded);
-            let (word, _) = self.words.without_endings(&self.folded, "");
-            return self.words.word(word, TokenKind::Word, &mut emit);
+            let (word, _) = self.analyser.without_endings(&self.folded, "");
+            return self.analyser.word(word, TokenKind::Word, &mut emit);
         }
         self.read(chunk, &mut emit);
-        let respellings = [spelling::unescaped(chunk), spelling::camel_case_parts(chunk)];
-        for respelled in respellings.iter().flatten() {
-            self.read(respelled, &mut |word, _| emit(word, TokenKind::Fragment));
+        let other_readings = [source_code::unescaped(chunk), source_code::camel_case_parts(chunk)];
+        for reading in other_readings.iter().flatten() {
+            self.read(reading, &mut |word, _| emit(word, TokenKind::Fragment));
         }
     }
 
@@ -60,11 +61,11 @@ impl Tokenizer {
         let mut rest = self.folded.as_str();
         while let Some(first) = rest.chars().next() {
             rest = match class(first) {
-                Class::Spaced => self.words.compound(rest, &mut emit),
+                Class::Spaced => self.analyser.compound(rest, &mut emit),
                 Class::Unspaced => unspaced(rest, &mut emit),
-                Class::Picture => {
-                    let (picture, after) = split_picture(rest);
-                    emit(picture, TokenKind::Word);
+                Class::Emoji => {
+                    let (emoji, after) = split_emoji(rest);
+                    emit(emoji, TokenKind::Word);
                     after
                 }
                 Class::Mark | Class::Gap => &rest[first.len_utf8()..],
@@ -74,12 +75,12 @@ impl Tokenizer {
 }
 
 /// Turns the folded words of scripts that use spaces into terms.
-struct Words {
+struct WordAnalyser {
     stemmer: Option<Stemmer>,
     english: bool,
 }
 
-impl Words {
+impl WordAnalyser {
     /// Reads one word, or several that punctuation joins, and returns the rest of `text`.
     ///
     /// `ann@example.com` gives the words `ann`, `example` and `com`. It also gives the whole as one
@@ -164,7 +165,7 @@ impl Words {
     }
 
     fn stem<'a>(&self, word: &'a str) -> Cow<'a, str> {
-        let word = if self.english { english::regular(word) } else { word };
+        let word = if self.english { english::lemma(word) } else { word };
         match self.stemmer {
             Some(stemmer) if word.len() <= LONGEST_STEMMED => stemmer.stem(word),
             _ => word.into(),

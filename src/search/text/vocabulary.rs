@@ -43,7 +43,7 @@ impl Vocabulary {
     pub(in crate::search) fn find<'a>(
         &'a self,
         wanted: impl Fn(Signature) -> bool,
-        found: &mut Vec<Candidate<'a>>,
+        found: &mut Vec<CandidateWord<'a>>,
     ) {
         with_simd(
             #[inline(always)]
@@ -57,7 +57,7 @@ impl Vocabulary {
                     }
                     while matches != 0 {
                         let at = start + matches.trailing_zeros() as usize;
-                        found.push(Candidate { vocabulary: self, at });
+                        found.push(CandidateWord { vocabulary: self, at });
                         matches &= matches - 1; // Clears the lowest set bit.
                     }
                 }
@@ -84,12 +84,12 @@ impl Vocabulary {
 /// A word of a vocabulary. Its signature has just been read, while its spelling is likely to be a
 /// cache miss. So test the signature first.
 #[derive(Clone, Copy)]
-pub(in crate::search) struct Candidate<'a> {
+pub(in crate::search) struct CandidateWord<'a> {
     vocabulary: &'a Vocabulary,
     at: usize,
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> CandidateWord<'a> {
     pub(in crate::search) fn word(self) -> &'a str {
         self.vocabulary.word(self.at)
     }
@@ -114,25 +114,25 @@ fn is_comparable(word: &str) -> bool {
 pub(in crate::search) struct Signature(u32);
 
 impl Signature {
-    const PAIR_BITS: u32 = 27;
+    const BIGRAM_BITS: u32 = 27;
 
     fn of(word: &str) -> Self {
         let bit = |(a, b): (char, char)| {
             let pair = u32::from(a.min(b)) << 16 ^ u32::from(a.max(b));
             // Fibonacci hashing to 16 bits, which are then scaled to a bit of the filter.
-            1 << (((pair.wrapping_mul(0x9E37_79B1) >> 16) * Self::PAIR_BITS) >> 16)
+            1 << (((pair.wrapping_mul(0x9E37_79B1) >> 16) * Self::BIGRAM_BITS) >> 16)
         };
-        let pairs = word.chars().zip(word.chars().skip(1)).map(bit);
-        let initial = word.chars().next().map_or(0, u32::from) << Self::PAIR_BITS;
-        Self(pairs.fold(initial, |signature, bit| signature | bit))
+        let bigrams = word.chars().zip(word.chars().skip(1)).map(bit);
+        let initial = word.chars().next().map_or(0, u32::from) << Self::BIGRAM_BITS;
+        Self(bigrams.fold(initial, |signature, bit| signature | bit))
     }
 
     fn initial(self) -> u32 {
-        self.0 >> Self::PAIR_BITS
+        self.0 >> Self::BIGRAM_BITS
     }
 
-    fn pairs(self) -> u32 {
-        self.0 & ((1 << Self::PAIR_BITS) - 1)
+    fn bigrams(self) -> u32 {
+        self.0 & ((1 << Self::BIGRAM_BITS) - 1)
     }
 }
 
@@ -157,7 +157,7 @@ impl<'a> Spelling<'a> {
             letters: word.chars().collect(),
             signature: Signature::of(word),
             head: Signature::of(word.char_indices().nth(4).map_or(word, |(end, _)| &word[..end]))
-                .pairs(),
+                .bigrams(),
             trigrams: trigrams(word).fold([0; _], |mut filter, (at, bit)| {
                 filter[at] |= bit;
                 filter
@@ -169,14 +169,14 @@ impl<'a> Spelling<'a> {
     /// A quick test of a signature, before [`is_typo_of`](Self::is_typo_of) and
     /// [`shares_an_affix`](Self::shares_an_affix). It keeps nearly all that those accept, and little else.
     pub(in crate::search) fn may_stand_for(&self) -> impl Fn(Signature) -> bool + Copy {
-        let (initial, ours, head) = (self.signature.initial(), self.signature.pairs(), self.head);
+        let (initial, ours, head) = (self.signature.initial(), self.signature.bigrams(), self.head);
         let may_be_an_ending = self.has_digit || self.letters.len() >= SHORTEST_ENDING;
         // A word of under eight letters may have one edit, and a longer one two. Each edit can
         // remove two bigrams.
         let most_missing = if self.letters.len() < 8 { 2 } else { 4 };
         move |other| {
             // `|` and `&` do not branch as `||` and `&&` do, so `Vocabulary::find` can use SIMD.
-            let missing = ours & !other.pairs();
+            let missing = ours & !other.bigrams();
             let is_near = (missing.count_ones() <= most_missing) | (missing & head == 0);
             (is_near & (other.initial() == initial)) | (may_be_an_ending & (missing == 0))
         }
@@ -185,10 +185,10 @@ impl<'a> Spelling<'a> {
     /// A quick test of a signature, before [`shared_stem`](Self::shared_stem). Take the word with
     /// fewer bigrams: the other must have half of them, and at least three unless it is very short.
     pub(in crate::search) fn may_share_a_stem(&self) -> impl Fn(Signature) -> bool + Copy {
-        let ours = self.signature.pairs();
+        let ours = self.signature.bigrams();
         move |other| {
             let (shared, theirs) =
-                ((ours & other.pairs()).count_ones(), other.pairs().count_ones());
+                ((ours & other.bigrams()).count_ones(), other.bigrams().count_ones());
             let fewest = ours.count_ones().min(theirs);
             (shared >= fewest.saturating_sub(1).clamp(1, 3)) & (2 * shared >= fewest)
         }
@@ -199,9 +199,9 @@ impl<'a> Spelling<'a> {
     /// have five letters for one edit, or eight for two.
     ///
     /// That distance is slow to compute, so cheaper lower bounds on it are tried first.
-    pub(in crate::search) fn is_typo_of(&self, other: Candidate<'_>, edits: usize) -> bool {
+    pub(in crate::search) fn is_typo_of(&self, other: CandidateWord<'_>, edits: usize) -> bool {
         // An edit removes at most two bigrams, and adds at most two.
-        let (ours, theirs) = (self.signature.pairs(), other.signature().pairs());
+        let (ours, theirs) = (self.signature.bigrams(), other.signature().bigrams());
         if (ours & !theirs).count_ones().max((theirs & !ours).count_ones()) as usize > 2 * edits {
             return false;
         }
@@ -222,9 +222,9 @@ impl<'a> Spelling<'a> {
     }
 
     /// Whether `other` starts as this word does, like `postgresql` for `postgres`, or ends with it.
-    pub(in crate::search) fn shares_an_affix(&self, other: Candidate<'_>) -> bool {
+    pub(in crate::search) fn shares_an_affix(&self, other: CandidateWord<'_>) -> bool {
         // In both cases `other` contains this word's first four letters, and so their bigrams.
-        if self.head & !other.signature().pairs() != 0 {
+        if self.head & !other.signature().bigrams() != 0 {
             return false;
         }
         let (length, other) = (self.letters.len(), other.word());
@@ -253,19 +253,19 @@ impl<'a> Spelling<'a> {
         // our first `at` letters and the first `theirs` letters of `other`. The row is updated
         // backwards, so that each step still reads the value for the previous letter of `other`.
         let (mut runs, mut longest, mut theirs) = ([0; LONGEST + 1], 0, 0);
-        let is_latin = self.word.is_ascii();
+        let is_ascii = self.word.is_ascii();
         for letter in other.chars() {
             theirs += 1;
             for (at, &ours) in self.letters.iter().enumerate().rev() {
                 let run = if ours == letter { runs[at] + 1 } else { 0 };
                 runs[at + 1] = run;
                 let starts_a_word = run == at + 1 || run == theirs;
-                if !is_latin || starts_a_word {
+                if !is_ascii || starts_a_word {
                     longest = longest.max(run);
                 }
             }
         }
-        let is_stem = longest >= 4 || (!is_latin && longest == self.letters.len().min(theirs));
+        let is_stem = longest >= 4 || (!is_ascii && longest == self.letters.len().min(theirs));
         if is_stem { longest as f32 / self.letters.len() as f32 } else { 0.0 }
     }
 }

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use super::matches::{Matches, doc_freq};
 use super::{Visible, weights};
-use crate::search::text::{Candidate, Signature, Spelling, Term};
+use crate::search::text::{CandidateWord, Signature, Spelling, Term};
 
 /// A compound is split into at most this many parts.
 const MOST_PARTS: usize = 5;
@@ -42,7 +42,7 @@ pub(super) fn fallback<'a>(word: &str, visible: &[Visible<'a>]) -> Option<Matche
 /// This does the work of a stemmer and of splitting compounds, in any language.
 pub(super) fn word_forms<'a>(word: &str, visible: &[Visible<'a>]) -> Option<[Matches<'a>; 2]> {
     let spelling = Spelling::of(word)?;
-    let shared = |other: Candidate<'a>| (other.word(), spelling.shared_stem(other.word()));
+    let shared = |other: CandidateWord<'a>| (other.word(), spelling.shared_stem(other.word()));
     let shared: Vec<_> =
         candidates(spelling.may_share_a_stem(), visible).into_iter().map(shared).collect();
     Some(weights::SHARED_STEMS.map(|least| {
@@ -54,7 +54,7 @@ pub(super) fn word_forms<'a>(word: &str, visible: &[Visible<'a>]) -> Option<[Mat
 fn candidates<'a>(
     wanted: impl Fn(Signature) -> bool + Copy,
     visible: &[Visible<'a>],
-) -> Vec<Candidate<'a>> {
+) -> Vec<CandidateWord<'a>> {
     let mut words = Vec::new();
     for vocabulary in visible.iter().flat_map(|(index, _)| index.words.vocabularies()) {
         vocabulary.find(wanted, &mut words);
