@@ -206,6 +206,11 @@ async fn a_time_alone_finds_the_memories_of_that_time() {
         ("yesterday", &["Cooked a risotto with wild mushrooms"]),
         ("What did we discuss last time?", &["Cooked a risotto with wild mushrooms"]),
         ("remind me what we discussed today", &["Cooked eggs"]),
+        (
+            "what did we talk about since yesterday?",
+            &["Cooked eggs", "Cooked a risotto with wild mushrooms"],
+        ),
+        ("what did we talk about last February?", &["Signed the lease", "Cooked a lentil soup"]),
         ("2023-02-17", &[]),
     ] {
         assert_eq!(recalled(&here, query).await, found, "for {query:?}");

@@ -15,11 +15,10 @@ const MONTHS: [&str; 12] = [
 ];
 
 /// Alone, `May` is a name and `2023` is a number. After one of these it is a date.
-#[rustfmt::skip]
-const INTRODUCTIONS: [&str; 14] = [
-    "after", "before", "between", "during", "early", "from", "in", "last", "late", "mid", "of",
-    "since", "this", "until",
-];
+const PREPOSITIONS: [&str; 10] =
+    ["after", "before", "between", "during", "from", "in", "of", "since", "till", "until"];
+/// These make it a date too, and are a part of that date.
+const MODIFIERS: [&str; 5] = ["early", "last", "late", "mid", "this"];
 
 /// A day, a month or a year.
 #[derive(Clone, Copy)]
@@ -33,13 +32,20 @@ impl WrittenDate {
     /// The date around the word `at`, and the range of its words. That word must be the date's
     /// month, or else the whole date, as `2023` and `2023-05-08` are.
     pub(super) fn at(words: &Words<'_>, at: usize) -> Option<(Self, Range<usize>)> {
-        Self::read(words, at, || INTRODUCTIONS.contains(&words.before(at, 1)))
+        let before = words.before(at, 1);
+        let is_introduced = || PREPOSITIONS.contains(&before) || MODIFIERS.contains(&before);
+        let (date, mut place) = Self::read(words, at, is_introduced)?;
+        // In "I was late 8 May", the word is not about the date.
+        if date.day.is_none() && MODIFIERS.contains(&before) {
+            place.start -= 1;
+        }
+        Some((date, place))
     }
 
     /// The second date of "from … to …" or "between … and …", whose joining word is `at`, and
     /// where it ends.
     pub(super) fn ending_a_range(words: &Words<'_>, at: usize) -> Option<(Self, usize)> {
-        if !matches!(words.get(at), "and" | "to" | "until" | "through") {
+        if !matches!(words.get(at), "and" | "to" | "till" | "until" | "through") {
             return None;
         }
         let mut dates = (at + 1..at + 3).filter_map(|at| Self::read(words, at, || true));
@@ -65,6 +71,15 @@ impl WrittenDate {
         }
         let this_year = self.in_year(today.year());
         if this_year.start <= today { this_year } else { self.in_year(today.year() - 1) }
+    }
+
+    /// Its days. A date with no year means its earliest occurrence that has not ended by `from`.
+    pub(super) fn earliest(self, from: Date) -> Range<Date> {
+        let days = self.in_year(self.year.unwrap_or(from.year()));
+        if self.year.is_some() || days.end > from {
+            return days;
+        }
+        self.in_year(from.saturating_add(1.year()).year())
     }
 
     fn read(

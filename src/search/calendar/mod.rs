@@ -146,7 +146,9 @@ impl TimePhrase {
             Some((date, place)) => Self::written(&words, date, place, clock),
             None => (0..words.len()).find_map(|at| Self::relative(&words, at, clock))?,
         };
-        Some(Self { when, bytes: words.bytes(place), is_relative })
+        // A word that is left out of the phrase would be taken for the query's subject.
+        let start = place.start - preposition_length(&words, place.start);
+        Some(Self { when, bytes: words.bytes(start..place.end), is_relative })
     }
 
     fn written(
@@ -157,13 +159,13 @@ impl TimePhrase {
     ) -> (When, Range<usize>) {
         let today = clock.today();
         if let Some((last, end)) = WrittenDate::ending_a_range(words, place.end) {
-            let last = last.latest(today);
-            let days = date.latest(last.start).start..last.end;
+            let first = date.latest(last.year.map_or(today, |year| last.in_year(year).start));
+            let days = first.start..last.earliest(first.start).end;
             let period = Period { has_margin: true, ..Period::exact(clock.instants(days)) };
             return (When::During(period), place.start..end);
         }
         if let Some(bounded) = bounded(words, place.start, clock.instants(date.latest(today))) {
-            return (bounded, place.start - 1..place.end);
+            return (bounded, place);
         }
         let years = match date.year {
             Some(year) => year..=year,
@@ -187,10 +189,7 @@ impl TimePhrase {
 /// The open period of a phrase such as "before May" or "since last week", if the date that starts
 /// at the word `at` is part of one. `instants` are those of the date itself.
 fn bounded(words: &Words<'_>, at: usize, instants: Range<i64>) -> Option<When> {
-    // "The week before 9 June" and "just after 9 June" are around that date.
-    let how_far = words.before(at, 2);
-    if relative::names_a_length(how_far) || matches!(how_far, "just" | "right" | "shortly" | "soon")
-    {
+    if says_how_far(words.before(at, 2)) {
         return None;
     }
     Some(When::Bounded(Period::exact(match words.before(at, 1) {
@@ -200,6 +199,21 @@ fn bounded(words: &Words<'_>, at: usize, instants: Range<i64>) -> Option<When> {
         "after" => instants.end..i64::MAX,
         _ => return None,
     })))
+}
+
+/// Whether `word` makes "before" or "after" mean near a date, as in "the week before 9 June" and
+/// "just after 9 June".
+fn says_how_far(word: &str) -> bool {
+    relative::names_a_length(word) || matches!(word, "just" | "right" | "shortly" | "soon")
+}
+
+/// How many of the words before the date at `at` place something in time by that date.
+fn preposition_length(words: &Words<'_>, at: usize) -> usize {
+    match words.before(at, 1) {
+        "before" | "after" if says_how_far(words.before(at, 2)) => 2,
+        "before" | "after" | "since" | "until" | "till" => 1,
+        _ => 0,
+    }
 }
 
 /// The words of a query in lower case, without the punctuation around them.

@@ -38,6 +38,10 @@ fn dates_are_read_as_people_write_them() {
         ("2023-05", ("2023-05-01", "2023-06-01")),
         ("between 3 May and 9 May 2023", ("2023-05-03", "2023-05-10")),
         ("from November to February", ("2024-11-01", "2025-03-01")),
+        ("from 3 May 2020 to 9 May", ("2020-05-03", "2020-05-10")),
+        ("from 28 December 2020 till 2 January", ("2020-12-28", "2021-01-03")),
+        ("from 16 June to 20 June", ("2025-06-16", "2025-06-21")),
+        ("since early May", ("2025-05-01", "")),
         ("before March 2025", ("", "2025-03-01")),
         ("until March 2025", ("", "2025-04-01")),
         ("after April", ("2025-05-01", "")),
@@ -58,6 +62,24 @@ fn dates_are_read_as_people_write_them() {
         let at = |date: &str, open| date.parse().map_or(open, |date| clock().start_of(date));
         let expected = at(first, i64::MIN)..at(end, i64::MAX);
         assert_eq!(period(query, clock()).unwrap().ranges, [expected], "{query}");
+    }
+}
+
+#[test]
+fn a_phrase_has_every_word_about_its_time_and_no_other() {
+    for (query, phrase) in [
+        ("we talked since yesterday", "since yesterday"),
+        ("till last week, then", "till last week"),
+        ("about last March?", "last March"),
+        ("in early May", "early May"),
+        ("since mid-May", "since mid-May"),
+        ("shortly after 9 June", "shortly after 9 June"),
+        ("the week before 9 June", "week before 9 June"),
+        ("was I late yesterday", "yesterday"),
+        ("was I late in May", "May"),
+        ("was I late 8 May", "8 May"),
+    ] {
+        assert_eq!(&query[TimePhrase::find(query, clock()).unwrap().bytes], phrase);
     }
 }
 
@@ -93,7 +115,14 @@ fn a_written_date_has_a_margin_and_may_be_in_any_year() {
 fn no_clock_or_offset_is_out_of_range() {
     for now in [i64::MIN, i64::MAX].map(Timestamp::from_micros) {
         for clock in [i32::MIN, i32::MAX].map(|offset| Clock::new(now, offset)) {
-            for query in ["today", "this year", "255 years ago", "in December", "after 29 Feb"] {
+            for query in [
+                "today",
+                "this year",
+                "255 years ago",
+                "in December",
+                "after 29 Feb",
+                "from May to March",
+            ] {
                 assert!(period(query, clock).is_some(), "{query}");
             }
         }
