@@ -22,7 +22,7 @@ pub(super) const PAGE_ENTRIES: usize = 1000;
 pub(super) const PAGE_BYTES: u64 = 4 << 20;
 /// Of an imported order. Every JSON parser reads it exactly, and later rows can still count up.
 pub(super) const ORDER: u64 = 1 << 53;
-/// LimitedSink for a record at every other limit, with each character escaped.
+/// Room for a record at every other limit, with each character escaped.
 pub(super) const LINE_BYTES: u64 = 16 << 20;
 
 pub(super) fn check_text(text: &str) -> Result<(), RecordError> {
