@@ -2,7 +2,7 @@
 //!
 //! No transaction spans two pages, so writes go on meanwhile, and the pages alone may mix several
 //! revisions. But every row that they got wrong was written after the reading began, so the scope's
-//! log names it. Fetched those rows again corrects them. This is repeated until what is left is
+//! log names it. Reading those rows again corrects them. This is repeated until what is left is
 //! small enough for `sync` to give from one snapshot. Databases call it a fuzzy checkpoint.
 
 use std::sync::Arc;
