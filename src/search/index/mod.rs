@@ -282,15 +282,11 @@ impl Index {
         // Ranking is quickest if each episode is one run of slots. So all the entries of an episode
         // are sorted to the position of the first one.
         let mut starts = HashMap::default();
-        for entry in &entries {
-            if let Some(key) = entry.episode_key() {
-                starts.entry(Term::of(key)).or_insert(entry.position);
-            }
-        }
-        entries.sort_by_cached_key(|entry| match entry.episode_key() {
-            Some(key) => (starts[&Term::of(key)], entry.order),
-            None => (entry.position, entry.order),
-        });
+        let mut start = |entry: &Indexed| match entry.episode_key() {
+            Some(key) => *starts.entry(Term::of(key)).or_insert(entry.position),
+            None => entry.position,
+        };
+        entries.sort_by_cached_key(|entry| (start(entry), entry.order));
 
         let (segment, outlines) = self.invert(&entries);
         let outlined = || entries.iter().map(|entry| &**entry).zip(&outlines);

@@ -54,9 +54,11 @@ impl Append {
         };
         let is_same = wanted.kind == self.episode.episode.kind
             && Key::of_text(&wanted.name) == self.name_digest;
+        if !self.is_trusted || !is_same {
+            return None;
+        }
         let episode = EpisodeHead { episode: wanted.clone(), ..self.episode.clone() };
-        let guess = Selected { head: self.head, rows: Vec::new(), episodes: vec![episode] };
-        (self.is_trusted && is_same).then_some(guess)
+        Some(Selected { head: self.head, rows: Vec::new(), episodes: vec![episode] })
     }
 }
 
@@ -74,7 +76,7 @@ impl RecentAppends {
     /// Takes note that a read has found `scope` at `revision`, or with no rows.
     pub(super) fn observe(&self, scope: Key, revision: Option<Revision>) {
         match self.0.peek(&scope) {
-            Some(last) if Some(last.head.revision) != revision => drop(self.0.remove(&scope)),
+            Some(last) if Some(last.revision()) != revision => drop(self.0.remove(&scope)),
             Some(last) if !last.is_trusted => {
                 self.record(scope, Append { is_trusted: true, ..last })
             }
